@@ -1,0 +1,11 @@
+# Sources (docs/catalogue.md): NPU.
+# Commonly quoted, not confirmed: memory_gb, scaleup_domain.
+name: Ascend 910B3
+vendor: Huawei
+device_names: [Ascend910B3]
+devices_per_package: 1
+bf16_tflops: 294.9
+fp16_tflops: 294.9
+memory_gb: 64
+scaleup_link: HCCS
+scaleup_domain: 8

@@ -1,0 +1,10 @@
+# Sources (docs/catalogue.md): MLE.
+name: Instinct MI250
+vendor: AMD
+device_names: [AMD Instinct MI250X/MI250, AMD Instinct MI250X / MI250]
+devices_per_package: 2
+bf16_tflops: 362
+fp16_tflops: 362
+memory_gb: 128
+memory_bw_gbs: 3277
+scaleup_link: Infinity Fabric

@@ -1,0 +1,16 @@
+model_type: kimi_k2
+vocab_size: 163840
+hidden_size: 7168
+num_hidden_layers: 61
+num_attention_heads: 64
+q_lora_rank: 1536
+kv_lora_rank: 512
+qk_nope_head_dim: 128
+qk_rope_head_dim: 64
+v_head_dim: 128
+first_k_dense_replace: 1
+intermediate_size: 18432
+moe_intermediate_size: 2048
+n_routed_experts: 384
+n_shared_experts: 1
+num_experts_per_tok: 8

@@ -1,0 +1,9 @@
+model_type: llama
+vocab_size: 128256
+hidden_size: 2048
+num_hidden_layers: 16
+num_attention_heads: 32
+num_key_value_heads: 8
+head_dim: 64
+intermediate_size: 8192
+tie_word_embeddings: true

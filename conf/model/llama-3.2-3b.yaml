@@ -1,0 +1,9 @@
+model_type: llama
+vocab_size: 128256
+hidden_size: 3072
+num_hidden_layers: 28
+num_attention_heads: 24
+num_key_value_heads: 8
+head_dim: 128
+intermediate_size: 8192
+tie_word_embeddings: true

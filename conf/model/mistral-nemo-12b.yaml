@@ -1,0 +1,9 @@
+model_type: mistral
+vocab_size: 131072
+hidden_size: 5120
+num_hidden_layers: 40
+num_attention_heads: 32
+num_key_value_heads: 8
+head_dim: 128
+sliding_window: null
+intermediate_size: 14336

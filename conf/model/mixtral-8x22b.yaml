@@ -1,0 +1,9 @@
+model_type: mixtral
+vocab_size: 32000
+hidden_size: 6144
+num_hidden_layers: 56
+num_attention_heads: 48
+num_key_value_heads: 8
+intermediate_size: 16384
+num_local_experts: 8
+num_experts_per_tok: 2

@@ -1,0 +1,9 @@
+model_type: mixtral
+vocab_size: 32000
+hidden_size: 4096
+num_hidden_layers: 32
+num_attention_heads: 32
+num_key_value_heads: 8
+intermediate_size: 14336
+num_local_experts: 8
+num_experts_per_tok: 2

@@ -1,0 +1,12 @@
+model_type: qwen2_moe
+vocab_size: 151936
+hidden_size: 2048
+num_hidden_layers: 24
+num_attention_heads: 16
+num_key_value_heads: 16
+qkv_bias: true
+num_experts: 60
+num_experts_per_tok: 4
+moe_intermediate_size: 1408
+shared_expert_intermediate_size: 5632
+intermediate_size: 5632

@@ -1,0 +1,7 @@
+model_type: qwen2
+vocab_size: 152064
+hidden_size: 3584
+num_hidden_layers: 28
+num_attention_heads: 28
+num_key_value_heads: 4
+intermediate_size: 18944

@@ -1,0 +1,9 @@
+model_type: qwen3
+vocab_size: 151936
+hidden_size: 2048
+num_hidden_layers: 28
+num_attention_heads: 16
+num_key_value_heads: 8
+head_dim: 128
+intermediate_size: 6144
+tie_word_embeddings: true

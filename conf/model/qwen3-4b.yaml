@@ -1,0 +1,9 @@
+model_type: qwen3
+vocab_size: 151936
+hidden_size: 2560
+num_hidden_layers: 36
+num_attention_heads: 32
+num_key_value_heads: 8
+head_dim: 128
+intermediate_size: 9728
+tie_word_embeddings: true

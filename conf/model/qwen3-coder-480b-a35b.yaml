@@ -1,0 +1,11 @@
+model_type: qwen3_moe
+vocab_size: 151936
+hidden_size: 6144
+num_hidden_layers: 62
+num_attention_heads: 96
+num_key_value_heads: 8
+head_dim: 128
+num_experts: 160
+num_experts_per_tok: 8
+moe_intermediate_size: 2560
+intermediate_size: 8192

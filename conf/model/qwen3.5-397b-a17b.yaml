@@ -1,0 +1,28 @@
+model_type: qwen3_5_moe
+vocab_size: 248320
+hidden_size: 4096
+num_hidden_layers: 60
+num_attention_heads: 32
+num_key_value_heads: 2
+head_dim: 256
+full_attention_interval: 4
+linear_num_key_heads: 16
+linear_num_value_heads: 64
+linear_key_head_dim: 128
+linear_value_head_dim: 128
+linear_conv_kernel_dim: 4
+num_experts: 512
+num_experts_per_tok: 10
+moe_intermediate_size: 1024
+shared_expert_intermediate_size: 1024
+vision_config:
+  depth: 27
+  hidden_size: 1152
+  intermediate_size: 4304
+  num_heads: 16
+  in_channels: 3
+  patch_size: 16
+  temporal_patch_size: 2
+  spatial_merge_size: 2
+  out_hidden_size: 4096
+  num_position_embeddings: 2304

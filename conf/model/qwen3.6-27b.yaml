@@ -1,0 +1,25 @@
+model_type: qwen3_5
+vocab_size: 248320
+hidden_size: 5120
+num_hidden_layers: 64
+num_attention_heads: 24
+num_key_value_heads: 4
+head_dim: 256
+full_attention_interval: 4
+linear_num_key_heads: 16
+linear_num_value_heads: 48
+linear_key_head_dim: 128
+linear_value_head_dim: 128
+linear_conv_kernel_dim: 4
+intermediate_size: 17408
+vision_config:
+  depth: 27
+  hidden_size: 1152
+  intermediate_size: 4304
+  num_heads: 16
+  in_channels: 3
+  patch_size: 16
+  temporal_patch_size: 2
+  spatial_merge_size: 2
+  out_hidden_size: 5120
+  num_position_embeddings: 2304

@@ -1,0 +1,52 @@
+"""The description of a model: layers of blocks of operations."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from flopslib.errors import InputError
+from flopslib.ops import Op
+from flopslib.workload import Batch, Patches
+
+
+class Block(NamedTuple):
+    """A module such as `self_attn`. Its operations read `INPUT` or each other, and its result joins the stream."""
+
+    name: str
+    ops: tuple[Op, ...]
+
+    def path(self, op: Op) -> str:
+        return f"{self.name}.{op.name}" if self.name else op.name
+
+
+Layer = tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class VisionTower:
+    blocks: Layer
+    merge: int
+    """Each `merge` x `merge` square of patches becomes one token."""
+
+    def check(self, batch: Batch) -> None:
+        for grid in batch.images:
+            if grid[1] % self.merge or grid[2] % self.merge:
+                raise InputError(f"The patch grid {grid} needs a height and width that {self.merge} divides.")
+        if (tokens := Patches(self.merge).total(batch)) > batch.tokens:
+            raise InputError(
+                f"The images make {tokens} tokens, but the sequences hold {batch.tokens}. Lengths include image "
+                "tokens, and a grid counts patches, not pixels."
+            )
+
+
+@dataclass(frozen=True)
+class Architecture:
+    embedding: Layer
+    layers: tuple[Layer, ...]
+    head: Layer
+    vision: VisionTower | None = None
+
+    def distinct_blocks(self) -> Iterator[Block]:
+        tower = self.vision.blocks if self.vision else ()
+        for layer in (tower, self.embedding, *dict.fromkeys(self.layers), self.head):
+            yield from layer

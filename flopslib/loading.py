@@ -1,0 +1,73 @@
+"""From whatever names a model to a `Model`."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ConfigDict
+
+from flopslib import catalogue, config_files
+from flopslib.errors import InputError, about
+from flopslib.families import FAMILIES, family_of
+from flopslib.model import Model
+from flopslib.own_count import METHOD, OwnCount, find_function
+from flopslib.validation import Settings
+
+
+class ModelEntry(Settings):
+    """A model's YAML: `path` or `model_type`, and as further keys the config values to set."""
+
+    model_config = ConfigDict(extra="allow")
+
+    path: str | None = None
+    model_type: str | None = None
+    flops_function: str | None = None
+
+    def build(self, name: str) -> Model:
+        if self.path and self.model_type:
+            raise InputError("Give either path or model_type. To read a config.json in a sweep, add model=hf.")
+        if not (self.path or self.model_type or self.flops_function):
+            raise InputError("A model needs a path or a model_type.")
+        base = {"model_type": self.model_type}
+        if self.path:
+            base = config_files.read_mapping(config_files.locate(self.path))
+        edits = self.model_extra or {}
+        own_count = None
+        if self.flops_function:
+            find_function(self.flops_function)
+            own_count = OwnCount(self.flops_function, config=base | edits)
+        return _build(name, base, edits, own_count)
+
+
+def load(source: object) -> Model:
+    """Load a catalogue name, a config.json, its folder, a model's YAML, a Hub id, a dict, or a config or model."""
+    if not isinstance(source, str | os.PathLike):
+        return _from_object(source)
+    name = os.fsdecode(source)
+    if isinstance(source, str) and name.lower() in catalogue.names("model"):
+        return ModelEntry.read(catalogue.entry("model", name.lower())).build(name.lower())
+    path = config_files.locate(name)
+    values = config_files.read_mapping(path)
+    with about(name):
+        # Only a YAML file may name code to run. A config.json often comes from a stranger.
+        return ModelEntry.read(values).build(name) if config_files.is_yaml(path) else _build(name, values, {}, None)
+
+
+def _from_object(source: Any) -> Model:
+    holder = source if isinstance(source, Mapping) else getattr(source, "config", source)
+    if isinstance(holder, Mapping):
+        config = dict(holder)
+    else:
+        config = holder.to_dict() if hasattr(holder, "to_dict") else dict(getattr(holder, "__dict__", {}))
+    owner = next((thing for thing in (source, holder) if hasattr(thing, METHOD)), None)
+    own_count = None if owner is None else OwnCount(f"{type(owner).__name__}.{METHOD}", getattr(owner, METHOD))
+    name = config.get("_name_or_path") or config.get("model_type") or type(source).__name__
+    return _build(str(name), config, {}, own_count)
+
+
+def _build(name: str, config: Mapping[str, Any], edits: Mapping[str, Any], own_count: OwnCount | None) -> Model:
+    model_type = str(config.get("model_type") or "")
+    if own_count and model_type not in FAMILIES:
+        return Model(name, model_type or "unknown", None, own_count)
+    family = family_of(model_type).read(config)
+    return Model(name, model_type, family.edited(edits).architecture(), own_count)

@@ -1,0 +1,211 @@
+"""The primitive operations. Each states its weights and its forward products, and nothing about backward."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from flopslib.workload import TOKENS, PaddedTokens, Statistic
+
+INPUT = "<input>"
+"""The tensor that enters a block."""
+WEIGHT = "<weight>"
+"""An operation's own parameters."""
+
+
+class Component(StrEnum):
+    """What a row of the layer table is about."""
+
+    EMBEDDING = auto()
+    NORM = auto()
+    ATTENTION_PROJ = auto()
+    ATTENTION_CORE = auto()
+    RECURRENCE_PROJ = auto()
+    CONVOLUTION = auto()
+    RECURRENCE = auto()
+    RECURRENCE_INTRA_CHUNK = auto()
+    RECURRENCE_INTER_CHUNK = auto()
+    MLP = auto()
+    ROUTER = auto()
+    ROUTED_EXPERTS = auto()
+    SHARED_EXPERT = auto()
+    SHARED_EXPERT_GATE = auto()
+    HEAD = auto()
+    LORA = auto()
+    VISION_EMBEDDING = auto()
+    VISION_NORM = auto()
+    VISION_ATTENTION_PROJ = auto()
+    VISION_ATTENTION_CORE = auto()
+    VISION_MLP = auto()
+    VISION_MERGER = auto()
+    OWN_COUNT = auto()
+
+
+class Product(NamedTuple):
+    """A forward product: `macs` multiply-adds for each unit of `per`."""
+
+    macs: int
+    per: Statistic
+    operands: tuple[tuple[str, ...], ...]
+    """For each operand, the tensors that it is computed from."""
+    moved: int = 0
+    """Activation elements read and written, for each unit of `moved_per` (by default, of `per`)."""
+    moved_per: Statistic | None = None
+    needed: bool = True
+    """The model needs it, so it counts in MFU."""
+    executed: bool = True
+    """The usual kernel runs it, so it counts in HFU."""
+    component: Component | None = None
+    """Its row, if not the operation's."""
+
+
+@dataclass(frozen=True)
+class Op:
+    """An operation, named like its `transformers` module. Its output is the tensor of the same name."""
+
+    name: str
+    component: Component
+    reads: tuple[str, ...]
+
+    @property
+    def parameters(self) -> int:
+        return 0
+
+    @property
+    def active_parameters(self) -> int:
+        return self.parameters
+
+    @property
+    def weights_read(self) -> int:
+        """Weight elements that one pass brings in from memory."""
+        return self.parameters
+
+    def products(self) -> tuple[Product, ...]:
+        return ()
+
+
+@dataclass(frozen=True)
+class Scale(Op):
+    """Weights that act element by element, such as a norm's: memory traffic and no FLOPs."""
+
+    size: int
+    width: int
+    per: Statistic = TOKENS
+
+    @property
+    def parameters(self) -> int:
+        return self.size
+
+    def products(self) -> tuple[Product, ...]:
+        return (Product(0, self.per, (self.reads, (WEIGHT,)), 2 * self.width),)
+
+
+@dataclass(frozen=True)
+class Embedding(Op):
+    """A table lookup, which multiplies nothing."""
+
+    entries: int
+    width: int
+    per: Statistic = TOKENS
+
+    @property
+    def parameters(self) -> int:
+        return self.entries * self.width
+
+    @property
+    def weights_read(self) -> int:
+        return 0
+
+    def products(self) -> tuple[Product, ...]:
+        return (Product(0, self.per, ((WEIGHT,),), 2 * self.width),)
+
+
+@dataclass(frozen=True)
+class Linear(Op):
+    """A linear map, or `copies` of one, of which each token visits `visited`."""
+
+    inputs: int
+    outputs: int
+    bias: bool = False
+    copies: int = 1
+    visited: int = 1
+    tied: bool = False
+    """Its weight is the embedding's, and is counted there."""
+    in_all_linear: bool = True
+    """It is an `nn.Linear` that LoRA's "all-linear" adapts."""
+    per: Statistic = TOKENS
+
+    @property
+    def weights_read(self) -> int:
+        return self.copies * (self.inputs + self.bias) * self.outputs
+
+    @property
+    def parameters(self) -> int:
+        return 0 if self.tied else self.weights_read
+
+    @property
+    def active_parameters(self) -> int:
+        return self.parameters // self.copies * self.visited
+
+    def products(self) -> tuple[Product, ...]:
+        macs, moved = self.inputs * self.outputs, self.inputs + self.outputs
+        return (Product(self.visited * macs, self.per, (self.reads, (WEIGHT,)), self.visited * moved),)
+
+
+@dataclass(frozen=True)
+class DepthwiseConv(Op):
+    channels: int
+    kernel: int
+
+    @property
+    def parameters(self) -> int:
+        return self.channels * self.kernel
+
+    def products(self) -> tuple[Product, ...]:
+        return (Product(self.channels * self.kernel, TOKENS, (self.reads, (WEIGHT,)), 2 * self.channels),)
+
+
+@dataclass(frozen=True)
+class AttentionCore(Op):
+    """Scores and their weighted sum of values. It reads the queries, keys and values, in that order."""
+
+    heads: int
+    kv_heads: int
+    qk_dim: int
+    v_dim: int
+    pairs: Statistic
+    per: Statistic = TOKENS
+
+    def products(self) -> tuple[Product, ...]:
+        query, key, value = self.reads
+        # A fused kernel keeps the scores on the chip, so traffic grows with tokens and not with pairs.
+        rows = self.heads + self.kv_heads
+        return (
+            Product(self.heads * self.qk_dim, self.pairs, ((query,), (key,)), rows * self.qk_dim, self.per),
+            Product(self.heads * self.v_dim, self.pairs, ((query, key), (value,)), rows * self.v_dim, self.per),
+        )
+
+
+@dataclass(frozen=True)
+class DeltaRule(Op):
+    """The recurrence of Gated DeltaNet, with a `key_dim` x `value_dim` state for each head."""
+
+    heads: int
+    key_dim: int
+    value_dim: int
+    chunk: int = 64
+
+    def products(self) -> tuple[Product, ...]:
+        # The state mixes all inputs, so a gradient for any of them runs the whole backward.
+        operands = (self.reads, self.reads)
+        # Read the state at the key, write the correction, read the state at the query.
+        state = 3 * self.heads * self.key_dim * self.value_dim
+        # Inside a chunk: K K^T, Q K^T, scores times values, and a triangular solve for keys and values.
+        square = self.heads * self.chunk * (2 * self.key_dim + self.value_dim)
+        solve = self.heads * self.chunk * (self.key_dim + self.value_dim) // 2
+        moved = 2 * self.heads * (self.key_dim + self.value_dim)
+        padded = PaddedTokens(self.chunk)
+        return (
+            Product(state, TOKENS, operands, executed=False),
+            Product(square + solve, padded, operands, moved, needed=False, component=Component.RECURRENCE_INTRA_CHUNK),
+            Product(state, padded, operands, moved, needed=False, component=Component.RECURRENCE_INTER_CHUNK),
+        )

@@ -1,0 +1,105 @@
+"""A batch, and the statistics of it in which every count is linear."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import index, mul
+from typing import Any
+
+from flopslib.errors import InputError
+
+Grid = tuple[int, int, int]
+
+
+def _positive_integers(values: Any, what: str) -> list[int]:
+    try:
+        # Arrays and tensors convert in one call; their own integers would overflow.
+        numbers = list(map(index, values.tolist() if hasattr(values, "tolist") else values))
+    except TypeError:
+        raise InputError(f"{what} must be a list of whole numbers, not {values!r:.80}.") from None
+    if not numbers:
+        raise InputError(f"{what} is empty.")
+    if min(numbers) <= 0:
+        raise InputError(f"{what} must be positive, but holds {min(numbers)}.")
+    return numbers
+
+
+def _grid(values: Any) -> Grid:
+    sizes = _positive_integers(values, "An image's patch grid (t, h, w)")
+    if len(sizes) != 3:
+        raise InputError(f"An image is a patch grid (t, h, w), not {tuple(sizes)}.")
+    return sizes[0], sizes[1], sizes[2]
+
+
+class Batch:
+    """The documents of a step. Packed or not, each attends to itself alone."""
+
+    __slots__ = ("images", "lengths", "tokens")
+
+    def __init__(self, seq_lens: Iterable[int], images: Iterable[Sequence[int]] | None = None) -> None:
+        self.lengths = _positive_integers(seq_lens, "seq_lens")
+        self.tokens = sum(self.lengths)
+        self.images = [] if images is None else [_grid(grid) for grid in images]
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """Something that a batch has a number of, such as tokens."""
+
+    def total(self, batch: Batch) -> int:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Tokens(Statistic):
+    def total(self, batch: Batch) -> int:
+        return batch.tokens
+
+
+@dataclass(frozen=True)
+class PaddedTokens(Statistic):
+    """Tokens after each document is padded to whole chunks."""
+
+    chunk: int
+
+    def total(self, batch: Batch) -> int:
+        return batch.tokens + sum([-length % self.chunk for length in batch.lengths])
+
+
+@dataclass(frozen=True)
+class CausalPairs(Statistic):
+    """Query-key pairs that a causal mask admits. A window counts the query itself among its keys."""
+
+    window: int | None = None
+
+    def total(self, batch: Batch) -> int:
+        pairs = _triangles(batch.lengths)
+        if window := self.window:
+            # The pairs outside a window form a smaller triangle.
+            pairs -= _triangles([length - window for length in batch.lengths if length > window])
+        return pairs
+
+
+def _triangles(sides: list[int]) -> int:
+    squares: int = sum(map(mul, sides, sides))
+    return (squares + sum(sides)) // 2
+
+
+@dataclass(frozen=True)
+class Patches(Statistic):
+    """Image patches, after each `merge` x `merge` square of them has become one."""
+
+    merge: int = 1
+
+    def total(self, batch: Batch) -> int:
+        return sum(t * h * w for t, h, w in batch.images) // self.merge**2
+
+
+@dataclass(frozen=True)
+class FramePairs(Statistic):
+    """Query-key pairs when each patch attends to every patch of its frame."""
+
+    def total(self, batch: Batch) -> int:
+        return sum(t * (h * w) ** 2 for t, h, w in batch.images)
+
+
+TOKENS = Tokens()
