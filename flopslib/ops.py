@@ -1,6 +1,6 @@
 """The primitive operations. Each states its weights and its forward products, and nothing about backward."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -65,6 +65,8 @@ class Op:
     name: str
     component: Component
     reads: tuple[str, ...]
+    detached: bool = field(default=False, kw_only=True)
+    """No gradient reaches it, as in an indexer whose scores only pick keys."""
 
     @property
     def parameters(self) -> int:

@@ -37,11 +37,11 @@ class OwnCount(Statistic):
     def total(self, batch: Batch, copies: int = 1, sequences: int | None = None) -> int:
         """The FLOPs of `copies` of a batch. Packed, these are fewer `sequences` than documents."""
         batch_size = sequences or copies * len(batch.lengths)
-        function, wanted = (self.method, ()) if self.method else find_function(self.name)
         try:
             if self.method:
-                flops = function(batch_size)
+                flops = self.method(batch_size)
             else:
+                function, wanted = find_function(self.name)
                 lengths = batch.lengths * copies if "seq_lens" in wanted else None
                 offered = dict(zip(ARGUMENTS, (batch_size, lengths, self.config), strict=True))
                 flops = function(**{name: offered[name] for name in wanted})
@@ -49,7 +49,7 @@ class OwnCount(Statistic):
             raise InputError(f"The model's own count, {self.name}, raised {type(error).__name__}: {error}") from error
         if isinstance(flops, bool) or not isinstance(flops, Real) or not 1 <= float(flops) < math.inf:
             raise InputError(f"The model's own count, {self.name}, returned {flops!r:.80}, not a number of FLOPs.")
-        return round(flops)
+        return flops if isinstance(flops, int) else round(float(flops))
 
 
 @cache

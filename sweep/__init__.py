@@ -1,0 +1,1 @@
+"""Grids, stored runs, logs and reports, behind the `sweep` command."""
