@@ -8,10 +8,10 @@ from pydantic import ConfigDict
 
 from flopslib import catalogue, config_files
 from flopslib.errors import InputError, about
-from flopslib.families import FAMILIES, family_of
+from flopslib.families import family_of, is_known
 from flopslib.model import Model
 from flopslib.own_count import METHOD, OwnCount, find_function
-from flopslib.validation import Settings
+from flopslib.validation import Rate, Settings
 
 
 class ModelEntry(Settings):
@@ -22,6 +22,8 @@ class ModelEntry(Settings):
     path: str | None = None
     model_type: str | None = None
     flops_function: str | None = None
+    published_parameters: Rate | None = None
+    """The size that the model's makers state, for checks. It bears on no count."""
 
     def build(self, name: str) -> Model:
         if self.path and self.model_type:
@@ -67,7 +69,7 @@ def _from_object(source: Any) -> Model:
 
 def _build(name: str, config: Mapping[str, Any], edits: Mapping[str, Any], own_count: OwnCount | None) -> Model:
     model_type = str(config.get("model_type") or "")
-    if own_count and model_type not in FAMILIES:
+    if own_count and not is_known(model_type):
         return Model(name, model_type or "unknown", None, own_count)
     family = family_of(model_type).read(config)
     return Model(name, model_type, family.edited(edits).architecture(), own_count)

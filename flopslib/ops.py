@@ -19,6 +19,8 @@ class Component(StrEnum):
     NORM = auto()
     ATTENTION_PROJ = auto()
     ATTENTION_CORE = auto()
+    INDEXER_PROJ = auto()
+    INDEXER_CORE = auto()
     RECURRENCE_PROJ = auto()
     CONVOLUTION = auto()
     RECURRENCE = auto()
@@ -27,8 +29,11 @@ class Component(StrEnum):
     MLP = auto()
     ROUTER = auto()
     ROUTED_EXPERTS = auto()
+    EXPERT_LATENT = auto()
     SHARED_EXPERT = auto()
     SHARED_EXPERT_GATE = auto()
+    HYPER_CONNECTION = auto()
+    PER_LAYER_INPUT = auto()
     HEAD = auto()
     LORA = auto()
     VISION_EMBEDDING = auto()
@@ -135,6 +140,8 @@ class Linear(Op):
     in_all_linear: bool = True
     """It is an `nn.Linear` that LoRA's "all-linear" adapts."""
     per: Statistic = TOKENS
+    gate: int = 0
+    """How many of its outputs gate the attention's result."""
 
     @property
     def weights_read(self) -> int:
@@ -157,13 +164,22 @@ class Linear(Op):
 class DepthwiseConv(Op):
     channels: int
     kernel: int
+    bias: bool = False
 
     @property
     def parameters(self) -> int:
-        return self.channels * self.kernel
+        return self.channels * (self.kernel + self.bias)
 
     def products(self) -> tuple[Product, ...]:
         return (Product(self.channels * self.kernel, TOKENS, (self.reads, (WEIGHT,)), 2 * self.channels),)
+
+
+class Latent(NamedTuple):
+    """The widths that latent attention compresses to. A `q_rank` of 0 leaves the queries uncompressed."""
+
+    q_rank: int
+    kv_rank: int
+    rope_dim: int
 
 
 @dataclass(frozen=True)
@@ -176,6 +192,7 @@ class AttentionCore(Op):
     v_dim: int
     pairs: Statistic
     per: Statistic = TOKENS
+    latent: Latent | None = None
 
     def products(self) -> tuple[Product, ...]:
         query, key, value = self.reads
@@ -188,6 +205,20 @@ class AttentionCore(Op):
 
 
 @dataclass(frozen=True)
+class IndexerCore(Op):
+    """The scores by which sparse attention picks its keys. If `weighted`, a product sums them over the heads."""
+
+    heads: int
+    dim: int
+    pairs: Statistic
+    weighted: bool = True
+
+    def products(self) -> tuple[Product, ...]:
+        macs, moved = self.heads * (self.dim + self.weighted), (self.heads + 1) * self.dim
+        return (Product(macs, self.pairs, (self.reads, self.reads), moved, TOKENS),)
+
+
+@dataclass(frozen=True)
 class DeltaRule(Op):
     """The recurrence of Gated DeltaNet, with a `key_dim` x `value_dim` state for each head."""
 
@@ -197,17 +228,39 @@ class DeltaRule(Op):
     chunk: int = 64
 
     def products(self) -> tuple[Product, ...]:
-        # The state mixes all inputs, so a gradient for any of them runs the whole backward.
-        operands = (self.reads, self.reads)
         # Read the state at the key, write the correction, read the state at the query.
         state = 3 * self.heads * self.key_dim * self.value_dim
         # Inside a chunk: K K^T, Q K^T, scores times values, and a triangular solve for keys and values.
         square = self.heads * self.chunk * (2 * self.key_dim + self.value_dim)
         solve = self.heads * self.chunk * (self.key_dim + self.value_dim) // 2
         moved = 2 * self.heads * (self.key_dim + self.value_dim)
-        padded = PaddedTokens(self.chunk)
-        return (
-            Product(state, TOKENS, operands, executed=False),
-            Product(square + solve, padded, operands, moved, needed=False, component=Component.RECURRENCE_INTRA_CHUNK),
-            Product(state, padded, operands, moved, needed=False, component=Component.RECURRENCE_INTER_CHUNK),
-        )
+        return recurrence_products(self.reads, state, square + solve, moved, self.chunk)
+
+
+@dataclass(frozen=True)
+class StateSpaceScan(Op):
+    """The recurrence of Mamba-2, with a `head_dim` x `state` state for each head. A group of heads shares B and C."""
+
+    heads: int
+    head_dim: int
+    state: int
+    groups: int
+    chunk: int
+
+    def products(self) -> tuple[Product, ...]:
+        # Write the input to the state, and read the state.
+        state = 2 * self.heads * self.head_dim * self.state
+        # Inside a chunk: C B^T, and scores times inputs.
+        row = self.groups * self.state + self.heads * self.head_dim
+        return recurrence_products(self.reads, state, self.chunk * row, 2 * row, self.chunk)
+
+
+def recurrence_products(reads: tuple[str, ...], state: int, within: int, moved: int, chunk: int) -> tuple[Product, ...]:
+    """The model needs the `state` multiply-adds for each token. A chunked kernel adds those `within` a chunk."""
+    # The state mixes all inputs, so a gradient for any of them runs the whole backward.
+    operands, padded = (reads, reads), PaddedTokens(chunk)
+    return (
+        Product(state, TOKENS, operands, executed=False),
+        Product(within, padded, operands, moved, needed=False, component=Component.RECURRENCE_INTRA_CHUNK),
+        Product(state, padded, operands, moved, needed=False, component=Component.RECURRENCE_INTER_CHUNK),
+    )

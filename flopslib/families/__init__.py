@@ -1,30 +1,45 @@
-"""The model types that can be counted."""
+"""The model types that can be counted: the built-in ones, and those that installed packages add."""
+
+import pkgutil
+from functools import cache
 
 from flopslib.errors import InputError, unknown
-from flopslib.families import deepseek, llama, qwen, qwen_hybrid
 from flopslib.families.base import Family
+from flopslib.families.model_types import MODEL_TYPES
 
-FAMILIES: dict[str, type[Family]] = {
-    "deepseek_v3": deepseek.DeepseekV3,
-    "kimi_k2": deepseek.DeepseekV3,
-    "llama": llama.Llama,
-    "mistral": llama.Mistral,
-    "mixtral": llama.Mixtral,
-    "qwen2": qwen.Qwen2,
-    "qwen2_moe": qwen.Qwen2Moe,
-    "qwen3": qwen.Qwen3,
-    "qwen3_moe": qwen.Qwen3Moe,
-    "qwen3_next": qwen_hybrid.Qwen3Next,
-    "qwen3_5": qwen_hybrid.Qwen35,
-    "qwen3_5_text": qwen_hybrid.Qwen35Text,
-    "qwen3_5_moe": qwen_hybrid.Qwen35Moe,
-    "qwen3_5_moe_text": qwen_hybrid.Qwen35MoeText,
-}
+ENTRY_POINT_GROUP = "flopslib.families"
 
 
+def known_types() -> list[str]:
+    return sorted({*MODEL_TYPES, *_plugins()})
+
+
+def is_known(model_type: str) -> bool:
+    return model_type in MODEL_TYPES or model_type in _plugins()
+
+
+@cache
 def family_of(model_type: str) -> type[Family]:
+    """Only the module that describes this type is imported."""
     if not model_type:
         raise InputError("The config has no model_type.")
-    if model_type not in FAMILIES:
-        raise unknown("model type", model_type, FAMILIES, "A model's own count can stand in: see flops_function.")
-    return FAMILIES[model_type]
+    if not is_known(model_type):
+        raise unknown("model type", model_type, known_types(), "A model's own count can stand in: see flops_function.")
+    place = f"{__name__}.{MODEL_TYPES[model_type]}" if model_type in MODEL_TYPES else _plugins()[model_type]
+    try:
+        family = pkgutil.resolve_name(place)
+    except Exception as error:  # Importing another package can raise anything.
+        raise InputError(
+            f"Cannot load {place}, the family of {model_type} ({type(error).__name__}: {error})."
+        ) from error
+    if not (isinstance(family, type) and issubclass(family, Family)):
+        raise InputError(f"{place}, the family of {model_type}, is no subclass of flopslib.families.Family.")
+    return family
+
+
+@cache
+def _plugins() -> dict[str, str]:
+    # Scanning the installed packages is slow, and a built-in type has no need of it.
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)}

@@ -68,15 +68,18 @@ class Decoder(Family):
     def layer(self, index: int) -> Layer:
         return blocks.pre_norm_layer(self.hidden_size, self.mixer(index), self.feed_forward(index))
 
+    def embedding(self) -> Layer:
+        return blocks.embedding(self.vocab_size, self.hidden_size)
+
+    def head(self) -> Layer:
+        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings))
+
     def architecture(self) -> Architecture:
-        # Equal layers share one object, which keeps a grid of many models small.
-        distinct: dict[Layer, Layer] = {}
-        layers = (distinct.setdefault(layer, layer) for layer in map(self.layer, range(self.num_hidden_layers)))
-        return Architecture(
-            embedding=blocks.embedding(self.vocab_size, self.hidden_size),
-            layers=tuple(layers),
-            head=blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings)),
-        )
+        # Equal blocks are one object, so their ids tell layers apart without hashing each operation.
+        distinct: dict[tuple[int, ...], Layer] = {}
+        layers = map(self.layer, range(self.num_hidden_layers))
+        stack = tuple([distinct.setdefault(tuple(map(id, layer)), layer) for layer in layers])
+        return Architecture(self.embedding(), stack, self.head())
 
 
 class GroupedQueryDecoder(Decoder):

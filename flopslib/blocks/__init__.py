@@ -1,0 +1,28 @@
+"""The blocks that families are made of, with the module names and weight shapes of `transformers`."""
+
+from flopslib.blocks.feed_forward import FUSED, GATED, UNGATED, MlpForm, mixture_of_experts, mlp, shared_expert
+from flopslib.blocks.grouped_query import attention
+from flopslib.blocks.latent import latent_attention
+from flopslib.blocks.recurrent import gated_delta_net, mamba2
+from flopslib.blocks.stack import IN, embedding, head, layer_norm, pre_norm_layer, reused, rms_norm
+
+__all__ = [
+    "FUSED",
+    "GATED",
+    "IN",
+    "UNGATED",
+    "MlpForm",
+    "attention",
+    "embedding",
+    "gated_delta_net",
+    "head",
+    "latent_attention",
+    "layer_norm",
+    "mamba2",
+    "mixture_of_experts",
+    "mlp",
+    "pre_norm_layer",
+    "reused",
+    "rms_norm",
+    "shared_expert",
+]
