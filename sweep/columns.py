@@ -1,0 +1,35 @@
+"""Arrow tables from arrays and constants, without a Python object for each cell."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+
+class Labels(NamedTuple):
+    """A text column: for each row, an index into `texts`."""
+
+    codes: NDArray[np.integer[Any]]
+    texts: Sequence[str | None]
+
+
+def build_table(schema: pa.Schema, rows: int, columns: Mapping[str, Any]) -> pa.Table:
+    """A table of `schema`. A column is `Labels`, an array or one value; NaN, None and absent ones are null."""
+    assert set(columns) <= set(schema.names), set(columns) - set(schema.names)
+    arrays = [_array(columns.get(field.name), field.type, rows) for field in schema]
+    return pa.Table.from_arrays(arrays, names=schema.names)
+
+
+def _array(values: Any, kind: pa.DataType, rows: int) -> pa.Array:
+    if kind == pa.string():
+        codes, texts = values if isinstance(values, tuple) else (np.zeros(rows, np.int32), [values])
+        # Arrow wants each text once and nulls in the indices.
+        places = {text: place for place, text in enumerate(dict.fromkeys(filter(None, texts)))}
+        indices = np.array([places.get(text, -1) for text in texts], np.int32)[codes]
+        return pa.DictionaryArray.from_arrays(pa.array(indices, mask=indices < 0), pa.array(places, kind))
+    if values is None:
+        return pa.nulls(rows, kind)
+    numbers = np.broadcast_to(np.asarray(values, float if kind == pa.float64() else None), rows)
+    return pa.array(numbers, kind, from_pandas=True)

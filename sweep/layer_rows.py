@@ -1,0 +1,83 @@
+"""The rows of the `layers` table, and the way from their groups back to single layers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from flopslib.count import CostTable
+from flopslib.ops import Component
+from sweep.columns import Labels, build_table
+from sweep.schema import LAYERS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats = NDArray[np.float64]
+
+COUNTED = ("forward_flops", "train_flops", "hardware_flops", "activations_moved")
+ROWS_AT_ONCE = 200_000
+
+
+def coefficients(table: CostTable, column: str) -> Floats:
+    """A statistics x rows matrix, so that `totals @ matrix` counts many batches at once."""
+    matrix = np.array([[getattr(row, column)[key] for row in table.rows] for key in table.statistics], float)
+    return matrix * np.nan if column == "forward_flops" and _is_own_count(table) else matrix
+
+
+def layer_rows(table: CostTable, totals: Floats, workloads: Mapping[str, Any]) -> Iterator[pa.Table]:
+    """The rows of some workloads of one cost table.
+
+    `totals` has a row for each workload and a column for each of `table.statistics`. `workloads` holds the
+    columns of `schema.WORKLOAD`, each as `Labels`, an array or one value.
+    """
+    rows, matrices = table.rows, {column: coefficients(table, column) for column in COUNTED}
+    parameters = [np.nan if _is_own_count(table) else row.parameters for row in rows]
+    step = max(1, ROWS_AT_ONCE // len(rows))
+    for start in range(0, len(totals), step):
+        chunk = totals[start : start + step]
+        workload, place = np.divmod(np.arange(len(chunk) * len(rows)), len(rows))
+        columns = {name: _take(values, start + workload) for name, values in workloads.items()}
+        columns |= {name: (chunk @ matrix).ravel() for name, matrix in matrices.items()}
+        columns |= {
+            "layers": Labels(place, [format_layers(row.layers) for row in rows]),
+            "component": Labels(place, [str(row.component) for row in rows]),
+            "count": np.array([row.count for row in rows])[place],
+            "parameters": np.array(parameters, float)[place],
+            "weights_moved": np.array([row.weights_moved for row in rows], float)[place],
+        }
+        yield build_table(LAYERS, len(place), columns)
+
+
+def _is_own_count(table: CostTable) -> bool:
+    return table.rows[0].component is Component.OWN_COUNT
+
+
+def _take(values: Any, rows: NDArray[np.intp]) -> Any:
+    if isinstance(values, Labels):
+        return Labels(values.codes[rows], values.texts)
+    return values[rows] if isinstance(values, np.ndarray) else values
+
+
+def format_layers(indices: Sequence[int]) -> str | None:
+    """(0, 1, 2, 5) as "0-2,5"."""
+    runs = ([index for _, index in run] for _, run in groupby(enumerate(indices), lambda pair: pair[1] - pair[0]))
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs) or None
+
+
+def parse_layers(text: str) -> list[int]:
+    bounds = (run.split("-") for run in text.split(","))
+    return [index for run in bounds for index in range(int(run[0]), int(run[-1]) + 1)]
+
+
+def expand_layers(layers: "pd.DataFrame") -> "pd.DataFrame":
+    """Rows of `layers.parquet` with one row for each single layer. `layer` is null outside the decoder layers."""
+    groups = layers["layers"].astype(object)
+    indices = groups.map({text: parse_layers(text) for text in groups.dropna().unique()})
+    single = layers.assign(layers=indices).explode("layers").rename(columns={"layers": "layer"})
+    order = [column for column in ("workload_id", "layer") if column in single]
+    single = single.astype({"layer": "Int64"}).drop(columns="count", errors="ignore")
+    return single.sort_values(order, kind="stable", ignore_index=True)
