@@ -1,10 +1,12 @@
 """Devices, their dense peaks, and utilisation."""
 
+import os
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from flopslib import catalogue
-from flopslib.errors import InputError, unknown
+from flopslib import catalogue, config_files
+from flopslib.errors import InputError, about, unknown
 from flopslib.validation import Rate, Settings, Size
 
 if TYPE_CHECKING:
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 Number = TypeVar("Number", float, "NDArray[np.float64]")
 
 TERA = 1e12
+OWN_DEVICE = "To give the peak yourself, use a YAML file or flopslib.Device with a name and bf16_tflops."
 PRECISIONS = {
     "bf16": "bf16",
     "fp16": "fp16",
@@ -38,6 +41,8 @@ class Device(Settings):
 
     name: str
     vendor: str | None = None
+    architecture: str | None = None
+    """The chip generation, which picks the predictor's kernel constants."""
     device_names: tuple[str, ...] = ()
     """What drivers call it."""
     devices_per_package: Size = 1
@@ -66,30 +71,63 @@ class Device(Settings):
         if peak := self.per_device(f"{number_format(precision)}_tflops"):
             return peak
         supported = [name for name in dict.fromkeys(PRECISIONS.values()) if self.per_device(f"{name}_tflops")]
-        choices = f"Set precision to {' or '.join(supported)}" if supported else f"Give its {precision}_tflops"
+        choices = (
+            f"Set precision to {' or '.join(supported)}" if supported else f"Give its {number_format(precision)}_tflops"
+        )
         raise InputError(f"{self.name} has no {precision} peak. {choices}.")
 
 
 @cache
+def _bundled(key: str) -> Device:
+    return Device.read(catalogue.entry("hardware", key))
+
+
 def bundled_devices() -> dict[str, Device]:
-    return {name: Device.read(catalogue.entry("hardware", name)) for name in catalogue.names("hardware")}
+    return {key: _bundled(key) for key in catalogue.names("hardware")}
 
 
-def find_device(hardware: str | Device) -> Device:
-    """The device with this id or driver name. Whole names only: `H20` is inside `H200`, at a seventh of its peak."""
-    return hardware if isinstance(hardware, Device) else _named_device(hardware)
+def find_device(hardware: str | os.PathLike[str] | Device, **figures: float | str) -> Device:
+    """The device with this id, driver name or YAML file. `figures`, such as `bf16_tflops`, replace its own."""
+    if isinstance(hardware, Device):
+        device = hardware
+    elif config_files.is_yaml(path := Path(str(hardware))):
+        values = config_files.read_mapping(path.expanduser())
+        with about(path):
+            device = Device.read({"name": path.stem} | values)
+    else:
+        device = _bundled(device_id(str(hardware)))
+    return Device.read(device.model_dump() | figures) if figures else device
 
 
 @cache
-def _named_device(name: str) -> Device:
-    wanted, devices = " ".join(str(name).lower().split()), bundled_devices()
-    found = [key for key, device in devices.items() if wanted in map(str.lower, (key, *device.device_names))]
+def device_id(name: str) -> str:
+    """The id for an id or a driver's name. Whole names only: `H20` is inside `H200`, at a seventh of its peak."""
+    wanted, keys = " ".join(name.lower().split()), catalogue.names("hardware")
+    if wanted in keys:
+        return wanted
+    # Searching the text is far quicker than parsing every file.
+    likely = (key for key in keys if wanted.encode(errors="replace") in _text_of(key))
+    found = [key for key in likely if wanted in map(str.lower, _bundled(key).device_names)]
     if len(found) > 1:
-        raise InputError(f"Drivers report {name!r} for more than one device. Name it as {' or '.join(found)}.")
+        choices = f"Name it as {' or '.join(found)}"
+        raise InputError(f"Drivers report {name!r} for more than one device. {choices}. {OWN_DEVICE}")
     if not found:
-        known = [alias for key, device in devices.items() for alias in (key, *device.device_names)]
-        raise unknown("device", name, known, "For a new one, pass flopslib.Device(name=..., bf16_tflops=...).")
-    return devices[found[0]]
+        known = [alias for key, device in bundled_devices().items() for alias in (key, *device.device_names)]
+        raise unknown("device", name, known, OWN_DEVICE)
+    return found[0]
+
+
+def _text_of(key: str) -> bytes:
+    return (catalogue.CONF / "hardware" / f"{key}.yaml").read_bytes().lower()
+
+
+def above_peak(share: float) -> str:
+    """What to say of a utilisation over 1. It is never clamped, which would hide the mistake."""
+    return (
+        f"A utilisation of {share:.0%} is above the peak. Likely causes: the run is in fp8 or fp4 and the precision "
+        "does not say so; devices is not the world size; the time does not cover the whole batch; padding or packed "
+        "documents are counted as full sequences; or the model or the device is another one."
+    )
 
 
 def utilisation(flops: Number, seconds: Number, devices: Number, peak_tflops: Number) -> Number:

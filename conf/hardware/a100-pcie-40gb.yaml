@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): LLA, MLE.
+# Sources (docs/hardware.md): LLA, MLE.
 # Commonly quoted, not confirmed: watts.
 name: A100 PCIe 40GB
 vendor: NVIDIA
+architecture: ampere
 device_names: [NVIDIA A100-PCIE-40GB]
 devices_per_package: 1
 bf16_tflops: 312

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE, AIC, KERN.
+# Sources (docs/hardware.md): MLE, AIC, KERN.
 name: A100 PCIe 80GB
 vendor: NVIDIA
+architecture: ampere
 device_names: [NVIDIA A100 80GB PCIe]
 devices_per_package: 1
 bf16_tflops: 312

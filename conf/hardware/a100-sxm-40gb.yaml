@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): LLA, MLE, AIC, KERN.
+# Sources (docs/hardware.md): LLA, MLE, AIC, KERN.
 name: A100 SXM4 40GB
 vendor: NVIDIA
+architecture: ampere
 device_names: [NVIDIA A100-SXM4-40GB]
 devices_per_package: 1
 bf16_tflops: 312

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE, AIC, KERN.
+# Sources (docs/hardware.md): MLE, AIC, KERN.
 name: A100 SXM4 80GB
 vendor: NVIDIA
+architecture: ampere
 device_names: [NVIDIA A100-SXM4-80GB]
 devices_per_package: 1
 bf16_tflops: 312

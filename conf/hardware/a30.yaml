@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): AIC.
+# Sources (docs/hardware.md): AIC.
 # Commonly quoted, not confirmed: device_names.
 name: A30
 vendor: NVIDIA
+architecture: ampere
 device_names: [NVIDIA A30]
 devices_per_package: 1
 bf16_tflops: 165

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): VERL, LIT.
+# Sources (docs/hardware.md): VERL, LIT.
 # Commonly quoted, not confirmed: device_names, memory_gb, memory_bw_gbs, watts.
 name: A40
 vendor: NVIDIA
+architecture: ampere
 device_names: [NVIDIA A40]
 devices_per_package: 1
 bf16_tflops: 149.7

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): VERL, KERN.
+# Sources (docs/hardware.md): VERL, KERN.
 # Commonly quoted, not confirmed: tf32_tflops, memory_bw_gbs, scaleup_bw_gbs, scaleout_bw_gbs, watts.
 name: A800 SXM4 80GB
 vendor: NVIDIA
+architecture: ampere
 device_names: [NVIDIA A800-SXM4-80GB]
 devices_per_package: 1
 bf16_tflops: 312

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): NPU.
+# Sources (docs/hardware.md): NPU.
 # Commonly quoted, not confirmed: scaleup_domain.
 name: Ascend 910B4
 vendor: Huawei
+architecture: ascend
 device_names: [Ascend910B4]
 devices_per_package: 1
 bf16_tflops: 245.8

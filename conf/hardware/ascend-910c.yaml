@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): NPU, VERL, SPEC.
+# Sources (docs/hardware.md): NPU, VERL, SPEC.
 name: Ascend 910C (A3)
 vendor: Huawei
+architecture: ascend
 device_names: [Ascend910_9392]
 devices_per_package: 2
 bf16_tflops: 707.8

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): MLE, VERL.
+# Sources (docs/hardware.md): MLE, VERL.
 # Derived from announced system totals.
 name: Ascend 950DT
 vendor: Huawei
+architecture: ascend
 device_names: [Ascend950DT]
 devices_per_package: 1
 bf16_tflops: 486

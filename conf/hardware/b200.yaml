@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE, AIC, KERN.
+# Sources (docs/hardware.md): MLE, AIC, KERN.
 name: B200 (HGX)
 vendor: NVIDIA
+architecture: blackwell
 device_names: [NVIDIA B200]
 devices_per_package: 1
 bf16_tflops: 2250

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE, AIC, PRL, KERN.
+# Sources (docs/hardware.md): MLE, AIC, PRL, KERN.
 name: B300 (HGX)
 vendor: NVIDIA
+architecture: blackwell
 device_names: [NVIDIA B300 SXM6 AC]
 devices_per_package: 1
 bf16_tflops: 2250

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE.
+# Sources (docs/hardware.md): MLE.
 name: Gaudi 2
 vendor: Intel
+architecture: gaudi
 device_names: [GAUDI2]
 devices_per_package: 1
 bf16_tflops: 432

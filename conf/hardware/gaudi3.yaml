@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE.
+# Sources (docs/hardware.md): MLE.
 name: Gaudi 3
 vendor: Intel
+architecture: gaudi
 device_names: [GAUDI3]
 devices_per_package: 1
 bf16_tflops: 1677

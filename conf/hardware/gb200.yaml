@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): MLE, AIC, ISIM, KERN.
+# Sources (docs/hardware.md): MLE, AIC, ISIM, KERN.
 # One GPU of the two in a superchip.
 name: GB200 NVL72, one GPU
 vendor: NVIDIA
+architecture: blackwell
 device_names: [NVIDIA GB200]
 devices_per_package: 1
 bf16_tflops: 2500

@@ -1,8 +1,9 @@
-# Sources (docs/catalogue.md): MLE, AIC, KERN.
+# Sources (docs/hardware.md): MLE, AIC, KERN.
 # Commonly quoted, not confirmed: memory_gb.
 # One GPU of the two in a superchip.
 name: GB300 NVL72, one GPU
 vendor: NVIDIA
+architecture: blackwell
 device_names: [NVIDIA GB300]
 devices_per_package: 1
 bf16_tflops: 2500

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE.
+# Sources (docs/hardware.md): MLE.
 name: GH200 144GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA GH200 144G HBM3e]
 devices_per_package: 1
 bf16_tflops: 989

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): MLE, MAG.
+# Sources (docs/hardware.md): MLE, MAG.
 # The size in the driver name is the CPU's memory.
 name: GH200 96GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA GH200 480GB, NVIDIA GH200 120GB]
 devices_per_package: 1
 bf16_tflops: 989

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): TT, LITPR, SPEC, MLE, MAG.
+# Sources (docs/hardware.md): TT, LITPR, SPEC, MLE, MAG.
 # Commonly quoted, not confirmed: scaleup_bw_gbs, scaleup_domain.
 name: H100 NVL 94GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA H100 NVL]
 devices_per_package: 1
 bf16_tflops: 835.5

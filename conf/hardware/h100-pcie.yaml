@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE, AIC, MAG, KERN.
+# Sources (docs/hardware.md): MLE, AIC, MAG, KERN.
 name: H100 PCIe 80GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA H100 PCIe]
 devices_per_package: 1
 bf16_tflops: 756

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): MLE, AIC, KERN.
+# Sources (docs/hardware.md): MLE, AIC, KERN.
 # The driver name does not say SXM.
 name: H100 SXM5 80GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA H100 80GB HBM3]
 devices_per_package: 1
 bf16_tflops: 989

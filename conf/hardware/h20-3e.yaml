@@ -1,8 +1,9 @@
-# Sources (docs/catalogue.md): VERL, KERN.
+# Sources (docs/hardware.md): VERL, KERN.
 # Commonly quoted, not confirmed: fp8_tflops, tf32_tflops, memory_gb, scaleup_bw_gbs, scaleout_bw_gbs.
 # Peaks are assumed to be the H20's.
 name: H20 141GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA H20-3e]
 devices_per_package: 1
 bf16_tflops: 148

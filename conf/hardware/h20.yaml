@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): TT, VERL, ISIM, SPEC, KERN.
+# Sources (docs/hardware.md): TT, VERL, ISIM, SPEC, KERN.
 # No vendor datasheet. Scale-out assumes four adapters a node.
 name: H20 96GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA H20]
 devices_per_package: 1
 bf16_tflops: 148

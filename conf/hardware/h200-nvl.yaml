@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): LIT, MLE, KERN.
+# Sources (docs/hardware.md): LIT, MLE, KERN.
 # Commonly quoted, not confirmed: fp8_tflops, memory_bw_gbs, scaleup_bw_gbs, scaleup_domain.
 name: H200 NVL 141GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA H200 NVL]
 devices_per_package: 1
 bf16_tflops: 835.5

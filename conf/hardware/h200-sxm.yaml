@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): MLE, AIC, KERN.
+# Sources (docs/hardware.md): MLE, AIC, KERN.
 # The bf16 matmul rate is the H100's.
 name: H200 SXM 141GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA H200]
 devices_per_package: 1
 bf16_tflops: 989

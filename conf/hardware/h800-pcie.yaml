@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): SPEC.
+# Sources (docs/hardware.md): SPEC.
 # Commonly quoted, not confirmed: tf32_tflops, memory_bw_gbs, watts.
 name: H800 PCIe 80GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA H800 PCIe]
 devices_per_package: 1
 bf16_tflops: 756

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): ISIM, VERL, KERN.
+# Sources (docs/hardware.md): ISIM, VERL, KERN.
 # Commonly quoted, not confirmed: tf32_tflops, watts.
 name: H800 SXM5 80GB
 vendor: NVIDIA
+architecture: hopper
 device_names: [NVIDIA H800, NVIDIA H800 80GB HBM3]
 devices_per_package: 1
 bf16_tflops: 989

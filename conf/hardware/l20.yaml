@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): VERL, KERN.
+# Sources (docs/hardware.md): VERL, KERN.
 # Commonly quoted, not confirmed: fp8_tflops, tf32_tflops, memory_gb, memory_bw_gbs.
 name: L20
 vendor: NVIDIA
+architecture: ada
 device_names: [NVIDIA L20]
 devices_per_package: 1
 bf16_tflops: 119.5

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): AIC, LIT, MAG, KERN.
+# Sources (docs/hardware.md): AIC, LIT, MAG, KERN.
 name: L4
 vendor: NVIDIA
+architecture: ada
 device_names: [NVIDIA L4]
 devices_per_package: 1
 bf16_tflops: 121

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): VERL, LIT, MAG, KERN.
+# Sources (docs/hardware.md): VERL, LIT, MAG, KERN.
 # Commonly quoted, not confirmed: fp8_tflops, memory_gb, memory_bw_gbs, watts.
 name: L40
 vendor: NVIDIA
+architecture: ada
 device_names: [NVIDIA L40]
 devices_per_package: 1
 bf16_tflops: 181.05

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE, AIC, MAG, KERN.
+# Sources (docs/hardware.md): MLE, AIC, MAG, KERN.
 name: L40S
 vendor: NVIDIA
+architecture: ada
 device_names: [NVIDIA L40S]
 devices_per_package: 1
 bf16_tflops: 362.05

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE.
+# Sources (docs/hardware.md): MLE.
 name: Instinct MI250
 vendor: AMD
+architecture: cdna2
 device_names: [AMD Instinct MI250X/MI250, AMD Instinct MI250X / MI250]
 devices_per_package: 2
 bf16_tflops: 362

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): MLE, TT.
+# Sources (docs/hardware.md): MLE, TT.
 # Commonly quoted, not confirmed: scaleup_domain.
 name: Instinct MI250X
 vendor: AMD
+architecture: cdna2
 device_names: [AMD Instinct MI250X, AMD Instinct MI250X/MI250, AMD Instinct MI250X / MI250]
 devices_per_package: 2
 bf16_tflops: 383

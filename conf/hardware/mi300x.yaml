@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): MLE, VERL, KERN.
+# Sources (docs/hardware.md): MLE, VERL, KERN.
 # Commonly quoted, not confirmed: scaleout_bw_gbs.
 name: Instinct MI300X
 vendor: AMD
+architecture: cdna3
 device_names: [AMD Instinct MI300X]
 devices_per_package: 1
 bf16_tflops: 1307.4

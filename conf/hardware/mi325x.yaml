@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): MLE, KERN.
+# Sources (docs/hardware.md): MLE, KERN.
 # Commonly quoted, not confirmed: scaleout_bw_gbs.
 name: Instinct MI325X
 vendor: AMD
+architecture: cdna3
 device_names: [AMD Instinct MI325X, AMD Instinct MI325 OAM]
 devices_per_package: 1
 bf16_tflops: 1307.4

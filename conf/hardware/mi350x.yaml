@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): VERL, MLE, KERN.
+# Sources (docs/hardware.md): VERL, MLE, KERN.
 # Commonly quoted, not confirmed: fp8_tflops, fp4_tflops, scaleout_bw_gbs.
 name: Instinct MI350X
 vendor: AMD
+architecture: cdna4
 device_names: [AMD Instinct MI350X, AMD Instinct MI350 OAM]
 devices_per_package: 1
 bf16_tflops: 2300

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): MLE, TT, KERN.
+# Sources (docs/hardware.md): MLE, TT, KERN.
 # Commonly quoted, not confirmed: scaleout_bw_gbs.
 name: Instinct MI355X
 vendor: AMD
+architecture: cdna4
 device_names: [AMD Instinct MI355X, AMD Instinct MI355 OAM]
 devices_per_package: 1
 bf16_tflops: 2500

@@ -1,8 +1,9 @@
-# Sources (docs/catalogue.md): NANO, LIT.
+# Sources (docs/hardware.md): NANO, LIT.
 # Commonly quoted, not confirmed: device_names, memory_gb, memory_bw_gbs, watts.
 # Peaks are for fp32 accumulation, as in training.
 name: GeForce RTX 3090
 vendor: NVIDIA
+architecture: ampere
 device_names: [NVIDIA GeForce RTX 3090]
 devices_per_package: 1
 bf16_tflops: 71

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): NANO, SPEC, MAG, KERN.
+# Sources (docs/hardware.md): NANO, SPEC, MAG, KERN.
 # Peaks are for fp32 accumulation, as in training.
 name: GeForce RTX 4090
 vendor: NVIDIA
+architecture: ada
 device_names: [NVIDIA GeForce RTX 4090]
 devices_per_package: 1
 bf16_tflops: 165.2

@@ -1,8 +1,9 @@
-# Sources (docs/catalogue.md): NANO, SPEC, KERN.
+# Sources (docs/hardware.md): NANO, SPEC, KERN.
 # Commonly quoted, not confirmed: fp8_tflops, tf32_tflops.
 # Peaks are for fp32 accumulation, as in training.
 name: GeForce RTX 5090
 vendor: NVIDIA
+architecture: blackwell-rtx
 device_names: [NVIDIA GeForce RTX 5090]
 devices_per_package: 1
 bf16_tflops: 209.5

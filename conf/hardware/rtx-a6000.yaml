@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): TT, NANO, LIT, LLA, MAG.
+# Sources (docs/hardware.md): TT, NANO, LIT, LLA, MAG.
 # Commonly quoted, not confirmed: watts.
 name: RTX A6000
 vendor: NVIDIA
+architecture: ampere
 device_names: [NVIDIA RTX A6000]
 devices_per_package: 1
 bf16_tflops: 154.8

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): NANO, SPEC, KERN.
+# Sources (docs/hardware.md): NANO, SPEC, KERN.
 # Commonly quoted, not confirmed: fp8_tflops, fp4_tflops, tf32_tflops.
 name: RTX PRO 6000 Blackwell Max-Q
 vendor: NVIDIA
+architecture: blackwell-rtx
 device_names: [NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition]
 devices_per_package: 1
 bf16_tflops: 438.9

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): AIC, KERN.
+# Sources (docs/hardware.md): AIC, KERN.
 # Peaks are the workstation card's, scaled to an observed 2430 MHz.
 name: RTX PRO 6000 Blackwell Server
 vendor: NVIDIA
+architecture: blackwell-rtx
 device_names: [NVIDIA RTX PRO 6000 Blackwell Server Edition]
 devices_per_package: 1
 bf16_tflops: 467.8

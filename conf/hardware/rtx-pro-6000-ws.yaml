@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): NANO, SPEC, KERN.
+# Sources (docs/hardware.md): NANO, SPEC, KERN.
 name: RTX PRO 6000 Blackwell Workstation
 vendor: NVIDIA
+architecture: blackwell-rtx
 device_names: [NVIDIA RTX PRO 6000 Blackwell Workstation Edition]
 devices_per_package: 1
 bf16_tflops: 503.8

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): LIT.
+# Sources (docs/hardware.md): LIT.
 # Commonly quoted, not confirmed: memory_gb, scaleup_bw_gbs, watts.
 name: T4
 vendor: NVIDIA
+architecture: turing
 device_names: [Tesla T4]
 devices_per_package: 1
 fp16_tflops: 65

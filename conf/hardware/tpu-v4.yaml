@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE, JAX, SB.
+# Sources (docs/hardware.md): MLE, JAX, SB.
 name: TPU v4
 vendor: Google
+architecture: tpu-v4
 device_names: [TPU v4]
 devices_per_package: 1
 bf16_tflops: 275

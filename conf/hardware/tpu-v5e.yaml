@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE, JAX, SB.
+# Sources (docs/hardware.md): MLE, JAX, SB.
 name: TPU v5e
 vendor: Google
+architecture: tpu-v5e
 device_names: [TPU v5 lite, TPU v5e]
 devices_per_package: 1
 bf16_tflops: 197

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): GCP, JAX.
+# Sources (docs/hardware.md): GCP, JAX.
 name: TPU v5p
 vendor: Google
+architecture: tpu-v5p
 device_names: [TPU v5, TPU v5p]
 devices_per_package: 1
 bf16_tflops: 459

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): GCP, JAX, MLE.
+# Sources (docs/hardware.md): GCP, JAX, MLE.
 name: TPU v6e (Trillium)
 vendor: Google
+architecture: tpu-v6e
 device_names: [TPU v6 lite, TPU v6e]
 devices_per_package: 1
 bf16_tflops: 918

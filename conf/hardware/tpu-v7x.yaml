@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): MLE, JAX, TT.
+# Sources (docs/hardware.md): MLE, JAX, TT.
 name: TPU7x (Ironwood)
 vendor: Google
+architecture: tpu-v7x
 device_names: [TPU7x]
 devices_per_package: 2
 bf16_tflops: 2307

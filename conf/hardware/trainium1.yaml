@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): AWS, TT.
+# Sources (docs/hardware.md): AWS, TT.
 name: Trainium
 vendor: AWS
+architecture: trainium
 device_names: [trn1, trn1n]
 devices_per_package: 2
 bf16_tflops: 190

@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): AWS, MLE, TT.
+# Sources (docs/hardware.md): AWS, MLE, TT.
 # Set devices_per_package to 8 if cores are not paired.
 name: Trainium2
 vendor: AWS
+architecture: trainium
 device_names: [trn2, trn2n, trn2u]
 devices_per_package: 4
 bf16_tflops: 667

@@ -1,6 +1,7 @@
-# Sources (docs/catalogue.md): AWS, TT.
+# Sources (docs/hardware.md): AWS, TT.
 name: Trainium3
 vendor: AWS
+architecture: trainium
 device_names: [trn3, trn3u]
 devices_per_package: 4
 bf16_tflops: 671

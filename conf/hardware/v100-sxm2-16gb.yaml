@@ -1,7 +1,8 @@
-# Sources (docs/catalogue.md): LLA, LIT, MLE.
+# Sources (docs/hardware.md): LLA, LIT, MLE.
 # Commonly quoted, not confirmed: scaleup_domain, watts.
 name: V100 SXM2 16GB
 vendor: NVIDIA
+architecture: volta
 device_names: [Tesla V100-SXM2-16GB]
 devices_per_package: 1
 fp16_tflops: 125
