@@ -5,6 +5,8 @@ from flopslib.hardware import Device, find_device
 from flopslib.loading import load
 from flopslib.lora import LoRA
 from flopslib.model import Model
-from flopslib.step import Prediction, Step
+from flopslib.recipe import Recipe
+from flopslib.step import Step
+from flopslib.workload import Batch
 
-__all__ = ["Device", "InputError", "LoRA", "Model", "Prediction", "Step", "find_device", "load"]
+__all__ = ["Batch", "Device", "InputError", "LoRA", "Model", "Recipe", "Step", "find_device", "load"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from flopslib.errors import InputError
-from flopslib.ops import Op
+from flopslib.ops import Component, Linear, Op
 from flopslib.workload import Batch, Patches
 
 
@@ -28,6 +28,11 @@ class VisionTower:
     merge: int
     """Each `merge` x `merge` square of patches becomes one token."""
 
+    def units(self) -> list[Layer]:
+        """Each block as a layer of its own, so that repeats of it are counted once."""
+        alone = {id(block): (block,) for block in self.blocks}
+        return [alone[id(block)] for block in self.blocks]
+
     def check(self, batch: Batch) -> None:
         for grid in batch.images:
             if grid[1] % self.merge or grid[2] % self.merge:
@@ -45,8 +50,15 @@ class Architecture:
     layers: tuple[Layer, ...]
     head: Layer
     vision: VisionTower | None = None
+    mtp_layer: Layer | None = None
+    """The layer that multi-token prediction adds, where that is not like the last one."""
+
+    @property
+    def logits(self) -> Linear:
+        ops = (op for block in self.head for op in block.ops)
+        return next(op for op in ops if isinstance(op, Linear) and op.component is Component.HEAD)
 
     def distinct_blocks(self) -> Iterator[Block]:
         tower = self.vision.blocks if self.vision else ()
-        for layer in (tower, self.embedding, *dict.fromkeys(self.layers), self.head):
-            yield from layer
+        layers = (tower, self.embedding, *self.layers, self.head, self.mtp_layer or ())
+        return iter({id(block): block for layer in layers for block in layer}.values())

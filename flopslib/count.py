@@ -1,16 +1,17 @@
-"""The counting pass: from a description to a table of coefficients. The backward rule lives here alone."""
+"""The counting pass: from the walk over a description to a table of coefficients."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
-from flopslib.architecture import Architecture, Layer
-from flopslib.lora import LoRA
-from flopslib.ops import INPUT, WEIGHT, Component, Op
-from flopslib.workload import Statistic
+from flopslib.ops import Component
+from flopslib.walk import Section, Site
+from flopslib.workload import Statistic, WithPadding
 
 FLOPS_PER_MAC = 2
+_MTP_ROWS = {section: Component(section) for section in (Section.MTP_MERGE, Section.MTP_LAYER, Section.MTP_HEAD)}
 
 Terms = Counter[Statistic]
 """A quantity that is linear in a batch's statistics: one coefficient for each."""
@@ -18,6 +19,23 @@ Terms = Counter[Statistic]
 
 def evaluate(terms: Terms, totals: Mapping[Statistic, int]) -> int:
     return sum(coefficient * totals[statistic] for statistic, coefficient in terms.items())
+
+
+class Charge(NamedTuple):
+    """Model FLOPs at one of a site's places: forward, `flops` for each unit of `per`, and that `passes` times."""
+
+    site: Site
+    flops: int
+    per: Statistic
+    passes: int
+
+
+def charges(sites: Iterable[Site]) -> Iterator[Charge]:
+    """What the model needs: the exact count."""
+    for site in sites:
+        for product, passes in site.products:
+            if product.needed and product.macs:
+                yield Charge(site, FLOPS_PER_MAC * product.macs, product.per, passes.needed)
 
 
 @dataclass
@@ -51,89 +69,47 @@ class CostTable:
         terms = (terms for row in self.rows for terms in (row.train_flops, row.hardware_flops, row.activations_moved))
         return tuple(dict.fromkeys(statistic for quantity in terms for statistic in quantity))
 
-    @cached_property
-    def train_terms(self) -> tuple[tuple[Statistic, int], ...]:
-        """The whole model's training FLOPs, folded so that a call in a training loop is one short dot product."""
+    def folded(self, flops_column: str) -> Terms:
+        """A column of FLOPs for the whole model."""
         terms: Terms = Counter()
         for row in self.rows:
-            terms.update({statistic: row.count * flops for statistic, flops in row.train_flops.items()})
-        return tuple((+terms).items())
+            for statistic, flops in getattr(row, flops_column).items():
+                terms[statistic] += row.count * flops
+        return terms
 
     def total(self, parameter_column: str) -> int:
         return sum(row.count * getattr(row, parameter_column) for row in self.rows)
 
 
-def count(architecture: Architecture, lora: LoRA | None, has_images: bool) -> CostTable:
-    if lora:
-        lora.check(architecture)
-    outside = _Tally(lora)
-    needs_gradient = outside.add_layer(architecture.embedding, False)
-    if architecture.vision:
-        needs_gradient |= outside.add_layer(architecture.vision.blocks, False, runs=has_images) and has_images
+def tabulate(sites: Iterable[Site], model_flops: Iterable[Charge], padded: bool = False) -> CostTable:
+    """Parameters and hardware FLOPs come from the sites, whichever convention made the charges."""
+    rows: dict[tuple[int | None, Component], Row] = {}
 
-    # Layers are alike when they have the same blocks and the same need for an input gradient.
-    groups: dict[tuple[Layer, bool], tuple[_Tally, bool, list[int]]] = {}
-    for index, layer in enumerate(architecture.layers):
-        if (group := groups.get((layer, needs_gradient))) is None:
-            tally = _Tally(lora)
-            group = groups[layer, needs_gradient] = tally, tally.add_layer(layer, needs_gradient), []
-        _, needs_gradient, indices = group
-        indices.append(index)
+    def row_of(site: Site, component: Component | None = None) -> tuple[Row, int]:
+        """The site's row, and how many of its places that row holds."""
+        component = _MTP_ROWS.get(site.section) or component or site.op.component
+        key = site.layers[0] if site.layers else None, component
+        if key not in rows:
+            rows[key] = Row(site.layers, component)
+        return rows[key], 1 if site.layers else site.repeats
 
-    before = len(outside.rows)
-    outside.add_layer(architecture.head, needs_gradient)
-    inside = [row for tally, _, indices in groups.values() for row in tally.placed(tuple(indices))]
-    rest = outside.placed(())
-    return CostTable((*rest[:before], *inside, *rest[before:]))
+    def as_run(statistic: Statistic) -> Statistic:
+        return WithPadding(statistic) if padded else statistic
 
-
-class _Tally:
-    """Adds up operations by component, while following which tensors need a gradient."""
-
-    def __init__(self, lora: LoRA | None) -> None:
-        self.lora = lora
-        self.rows: dict[Component, Row] = {}
-
-    def placed(self, layers: tuple[int, ...]) -> list[Row]:
-        for row in self.rows.values():
-            row.layers = layers
-        return list(self.rows.values())
-
-    def add_layer(self, layer: Layer, needs_gradient: bool, runs: bool = True) -> bool:
-        """Return whether the layer's output needs a gradient. A layer that does not run still has parameters."""
-        for block in layer:
-            needy = {INPUT} if needs_gradient else set()
-            for op in block.ops:
-                self._add_op(op, needy, trainable=self.lora is None, runs=runs)
-                for factor in self.lora.adapter(block, op) if self.lora else ():
-                    self._add_op(factor, needy, trainable=True, runs=runs)
-                    needy.add(op.name)
-            needs_gradient = bool(needy)
-        return needs_gradient
-
-    def _row(self, component: Component) -> Row:
-        if component not in self.rows:
-            self.rows[component] = Row((), component)
-        return self.rows[component]
-
-    def _add_op(self, op: Op, needy: set[str], trainable: bool, runs: bool) -> None:
-        row = self._row(op.component)
-        row.parameters += op.parameters
-        row.active_parameters += op.active_parameters
-        row.trainable_parameters += op.parameters * trainable
-        differentiated = needy | {WEIGHT} if trainable and (op.parameters or op.weights_read) else needy
-
-        for product in op.products() if runs else ():
-            # The backward rule: each operand that needs a gradient costs the forward product once more.
-            times = 1 + sum(not differentiated.isdisjoint(sources) for sources in product.operands)
-            flops, row = FLOPS_PER_MAC * product.macs, self._row(product.component or op.component)
-            if product.needed:
-                row.forward_flops[product.per] += flops
-                row.train_flops[product.per] += times * flops
+    for site in sites:
+        row, places = row_of(site)
+        if parameters := places * site.op.parameters:
+            row.parameters += parameters
+            row.active_parameters += places * site.op.active_parameters
+            row.trainable_parameters += parameters * site.trainable
+        for product, passes in site.products:
             if product.executed:
-                row.hardware_flops[product.per] += times * flops
-                row.activations_moved[product.moved_per or product.per] += times * product.moved
-                row.weights_moved += times * op.weights_read
-
-        if not differentiated.isdisjoint((*op.reads, WEIGHT)):
-            needy.add(op.name)
+                own, times = row_of(site, product.component)[0] if product.component else row, places * passes.executed
+                own.hardware_flops[as_run(product.per)] += times * FLOPS_PER_MAC * product.macs
+                own.activations_moved[as_run(product.moved_per or product.per)] += times * product.moved
+                own.weights_moved += times * site.op.weights_read
+    for site, flops, per, times in model_flops:
+        row, places = row_of(site)
+        row.forward_flops[per] += places * flops
+        row.train_flops[per] += places * flops * times
+    return CostTable(tuple(rows.values()))

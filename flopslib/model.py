@@ -1,30 +1,39 @@
 """A loaded model, and the calls that count a step of it."""
 
 from collections.abc import Iterable, Sequence
+from typing import Unpack
 
 from flopslib.architecture import Architecture
-from flopslib.count import CostTable, count
-from flopslib.errors import InputError, about, unknown
-from flopslib.lora import LoRA
+from flopslib.count import CostTable, charges, tabulate
+from flopslib.errors import InputError, about
 from flopslib.own_count import OwnCount
+from flopslib.recipe import FULL_TRAINING, Recipe, RecipeKeywords
 from flopslib.step import Step
+from flopslib.walk import Site, walk
 from flopslib.workload import Batch
 
-CONVENTIONS = ("exact",)
 MAX_PARAMETERS = 10**18
 
 
 class Model:
     """What `flopslib.load` returns. Only a model with its own count may lack an architecture."""
 
-    def __init__(self, name: str, family: str, architecture: Architecture | None, own_count: OwnCount | None) -> None:
+    def __init__(
+        self,
+        name: str,
+        family: str,
+        architecture: Architecture | None,
+        own_count: OwnCount | None,
+        published_parameters: float | None = None,
+    ) -> None:
         self.name = name
         self.family = family
         self.architecture = architecture
         self.own_count = own_count
-        self._tables: dict[tuple[LoRA | None, bool], CostTable] = {}
-        self.parameters = self._parameters("parameters", None)
-        self.active_parameters = self._parameters("active_parameters", None)
+        self.published_parameters = published_parameters
+        self._tables: dict[tuple[Recipe, bool, bool], CostTable] = {}
+        self.parameters = self._parameters("parameters", FULL_TRAINING)
+        self.active_parameters = self._parameters("active_parameters", FULL_TRAINING)
         if (self.parameters or 0) > MAX_PARAMETERS:
             raise InputError(f"It has {self.parameters:.1e} parameters; the limit is {MAX_PARAMETERS:.0e}.")
 
@@ -36,53 +45,64 @@ class Model:
         """Who counts: "flopslib", or "own:" and the name of the model's function."""
         return f"own:{self.own_count.name}" if self.own_count else "flopslib"
 
-    def trainable_parameters(self, lora: LoRA | None = None) -> int | None:
-        return self._parameters("trainable_parameters", lora)
+    def trainable_parameters(self, recipe: Recipe = FULL_TRAINING) -> int | None:
+        return self._parameters("trainable_parameters", recipe)
 
     def train_flops(
-        self, seq_lens: Iterable[int], *, images: Iterable[Sequence[int]] | None = None, lora: LoRA | None = None
+        self,
+        seq_lens: Iterable[int],
+        *,
+        images: Iterable[Sequence[int]] | None = None,
+        **recipe: Unpack[RecipeKeywords],
     ) -> int:
         """Forward and backward FLOPs of one batch: the same as `estimate(...).train_flops`, and quicker."""
-        batch, flops = Batch(seq_lens, images), 0
-        for statistic, coefficient in self.cost_table(batch, lora).train_terms:
-            flops += coefficient * statistic.total(batch)
-        return flops
+        return self.estimate(seq_lens, images=images, **recipe).train_flops
 
     def estimate(
         self,
         seq_lens: Iterable[int],
         *,
         images: Iterable[Sequence[int]] | None = None,
-        lora: LoRA | None = None,
-        mtp_layers: int = 0,
-        convention: str = "exact",
+        rows: int | None = None,
+        pad_to: int | None = None,
+        **recipe: Unpack[RecipeKeywords],
     ) -> Step:
         """Count one step. `seq_lens` has a length for each document, image tokens included."""
-        if convention not in CONVENTIONS:
-            raise unknown("convention", convention, CONVENTIONS)
-        if mtp_layers != 0:
-            raise InputError("Multi-token prediction cannot be counted: mtp_layers must be 0.")
-        batch = Batch(seq_lens, images)
-        return Step(self.cost_table(batch, lora), batch, self.trainable_parameters(lora), self.flops_source)
+        return Step(self, Batch(seq_lens, images, rows, pad_to), Recipe.read(recipe))
 
-    def cost_table(self, batch: Batch, lora: LoRA | None) -> CostTable:
-        """The coefficients that apply to `batch`."""
+    def cost_table(self, batch: Batch, recipe: Recipe = FULL_TRAINING) -> CostTable:
+        """The coefficients that apply to `batch`, and to any other that is alike in having images and padding."""
         if self.own_count:
+            if recipe.forward_only:
+                raise InputError(f"{self.name}: Its own count is of a training step, so forward_only cannot use it.")
             return self.own_count.table()
-        assert self.architecture
+        self._check(batch)
+        return self._counted(recipe, bool(batch.images), batch.padded is not batch)
+
+    def sites(self, batch: Batch, recipe: Recipe = FULL_TRAINING) -> list[Site]:
+        """Each operation that `batch` meets, with the passes that it runs."""
+        self._check(batch)
+        return self._walked(recipe, bool(batch.images))
+
+    def _check(self, batch: Batch) -> None:
         if batch.images:
             with about(self.name):
-                if self.architecture.vision is None:
+                if not (self.architecture and self.architecture.vision):
                     raise InputError("It has no vision tower, so it cannot take images.")
                 self.architecture.vision.check(batch)
-        return self._counted(self.architecture, lora, bool(batch.images))
 
-    def _counted(self, architecture: Architecture, lora: LoRA | None, has_images: bool) -> CostTable:
-        table = self._tables.get((lora, has_images))
+    def _walked(self, recipe: Recipe, has_images: bool) -> list[Site]:
+        with about(self.name):
+            if self.architecture is None:
+                raise InputError("Its model type is unknown, so there is only its own count, and no layers.")
+            return list(walk(self.architecture, recipe, has_images))
+
+    def _counted(self, recipe: Recipe, has_images: bool, padded: bool) -> CostTable:
+        table = self._tables.get(key := (recipe, has_images, padded))
         if table is None:
-            with about(self.name):
-                table = self._tables[lora, has_images] = count(architecture, lora, has_images)
+            sites = self._walked(recipe, has_images)
+            table = self._tables[key] = tabulate(sites, charges(sites), padded)
         return table
 
-    def _parameters(self, column: str, lora: LoRA | None) -> int | None:
-        return self._counted(self.architecture, lora, False).total(column) if self.architecture else None
+    def _parameters(self, column: str, recipe: Recipe) -> int | None:
+        return self._counted(recipe, False, False).total(column) if self.architecture else None

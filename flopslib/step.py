@@ -2,17 +2,19 @@
 
 import math
 import warnings
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from flopslib.count import CostTable, evaluate
-from flopslib.hardware import Device, find_device, utilisation
+from flopslib.count import evaluate
+from flopslib.hardware import Device, above_peak, find_device, utilisation
 from flopslib.ops import Component
+from flopslib.recipe import Recipe
 from flopslib.validation import Rate, Settings, Size
 from flopslib.workload import Batch
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from flopslib.model import Model
 
 FLOPS_COLUMNS = ("forward_flops", "train_flops", "hardware_flops")
 
@@ -22,29 +24,17 @@ class _Measurement(Settings):
     devices: Size
 
 
-class _Layout(Settings):
-    devices: Size
-    micro_batch: Size
-
-
-@dataclass(frozen=True)
-class Prediction:
-    step_time_s: float
-    mfu: float
-    hfu: float
-    mfu_source: str = "predicted"
-
-
 class Step:
     """The cost of one optimizer step, over all devices."""
 
-    def __init__(self, table: CostTable, batch: Batch, trainable_parameters: int | None, flops_source: str) -> None:
-        self._table, self._batch = table, batch
+    def __init__(self, model: "Model", batch: Batch, recipe: Recipe) -> None:
+        self.model, self.batch, self.recipe = model, batch, recipe
+        self._table = table = model.cost_table(batch, recipe)
         self._totals = {statistic: statistic.total(batch) for statistic in table.statistics}
         self._own_count = table.rows[0].component is Component.OWN_COUNT
         self.tokens = batch.tokens
-        self.trainable_parameters = trainable_parameters
-        self.flops_source = flops_source
+        self.trainable_parameters = model.trainable_parameters(recipe)
+        self.flops_source = model.flops_source
         self.forward_flops = None if self._own_count else self._sum("forward_flops")
         self.train_flops = self._sum("train_flops")
         self.hardware_flops = self._sum("hardware_flops")
@@ -63,27 +53,6 @@ class Step:
         """As `mfu`, for the FLOPs that the kernels run."""
         return _measured(self.hardware_flops, step_time_s, hardware, devices, precision)
 
-    def predict(
-        self, hardware: str | Device, devices: int, precision: str = "bf16", micro_batch: int = 1
-    ) -> Prediction:
-        """The step time by a per-layer roofline, which real runs stay below in MFU."""
-        import numpy as np
-
-        from flopslib import roofline
-
-        device, layout = find_device(hardware), _Layout.read({"devices": devices, "micro_batch": micro_batch})
-        seconds = roofline.step_time(
-            self._table,
-            np.array([list(self._totals.values())], float),
-            np.array([roofline.rates(device, precision)]),
-            sequences=len(self._batch.lengths),
-            devices=layout.devices,
-            micro_batch=layout.micro_batch,
-        ).item()
-        peak = device.peak_tflops(precision)
-        mfu, hfu = (utilisation(f, seconds, layout.devices, peak) for f in (self.train_flops, self.hardware_flops))
-        return Prediction(seconds, mfu, hfu)
-
     def to_pandas(self) -> "pd.DataFrame":
         """A row for each layer and component. `layer` is null outside the decoder layers."""
         import pandas as pd
@@ -101,6 +70,5 @@ def _measured(flops: int, step_time_s: float, hardware: str | Device, devices: i
     given = _Measurement.read({"step_time_s": step_time_s, "devices": devices})
     share = utilisation(flops, given.step_time_s, given.devices, find_device(hardware).peak_tflops(precision))
     if share > 1:
-        causes = "Check that devices is the world size, the precision, and that the time covers the whole batch."
-        warnings.warn(f"A utilisation of {share:.0%} is above the peak. {causes}", stacklevel=3)
+        warnings.warn(above_peak(share), stacklevel=3)
     return share

@@ -6,6 +6,7 @@ from operator import index, mul
 from typing import Any
 
 from flopslib.errors import InputError
+from flopslib.validation import Settings, Size
 
 Grid = tuple[int, int, int]
 
@@ -30,15 +31,49 @@ def _grid(values: Any) -> Grid:
     return sizes[0], sizes[1], sizes[2]
 
 
+class _Packing(Settings):
+    rows: Size | None
+    pad_to: Size | None
+
+
 class Batch:
-    """The documents of a step. Packed or not, each attends to itself alone."""
+    """The documents of a step, packed into `rows` sequences of `pad_to` tokens. Each attends to itself alone."""
 
-    __slots__ = ("images", "lengths", "tokens")
+    __slots__ = ("images", "lengths", "pad_to", "padded", "rows", "tokens")
 
-    def __init__(self, seq_lens: Iterable[int], images: Iterable[Sequence[int]] | None = None) -> None:
+    def __init__(
+        self,
+        seq_lens: Iterable[int],
+        images: Iterable[Sequence[int]] | None = None,
+        rows: int | None = None,
+        pad_to: int | None = None,
+    ) -> None:
         self.lengths = _positive_integers(seq_lens, "seq_lens")
         self.tokens = sum(self.lengths)
         self.images = [] if images is None else [_grid(grid) for grid in images]
+        if rows is not None or pad_to is not None:
+            given = _Packing.read({"rows": rows, "pad_to": pad_to})
+            rows, pad_to = given.rows, given.pad_to
+        self.rows, self.pad_to = rows or len(self.lengths), pad_to
+        if self.rows > len(self.lengths):
+            raise InputError(f"{len(self.lengths)} documents cannot fill {rows} rows.")
+        self.padded = self._padded(pad_to) if pad_to else self
+        """What the kernels run: this batch itself, if it has no padding."""
+
+    def _padded(self, length: int) -> "Batch":
+        padding = self.rows * length - self.tokens
+        if max(self.lengths) > length:
+            raise InputError(f"A document of {max(self.lengths)} tokens does not fit pad_to={length}.")
+        if padding < 0:
+            raise InputError(f"{self.tokens} tokens do not fit {self.rows} rows of pad_to={length}.")
+        if not padding:
+            return self
+        if self.rows == len(self.lengths):
+            return Batch([length] * self.rows, self.images)
+        # In a packed row the padding is one more document.
+        each, longer = divmod(padding, self.rows)
+        pads = [each + 1] * longer + [each] * (self.rows - longer if each else 0)
+        return Batch(self.lengths + pads, self.images, self.rows)
 
 
 @dataclass(frozen=True)
@@ -53,6 +88,16 @@ class Statistic:
 class Tokens(Statistic):
     def total(self, batch: Batch) -> int:
         return batch.tokens
+
+
+@dataclass(frozen=True)
+class WithPadding(Statistic):
+    """A statistic of what the kernels run, where rows are padded."""
+
+    statistic: Statistic
+
+    def total(self, batch: Batch) -> int:
+        return self.statistic.total(batch.padded)
 
 
 @dataclass(frozen=True)

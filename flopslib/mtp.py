@@ -1,0 +1,21 @@
+"""Multi-token prediction, built from the parts that a model already has."""
+
+from dataclasses import replace
+
+from flopslib.architecture import Architecture, Block, Layer
+from flopslib.ops import INPUT, Component, Linear, Scale
+
+
+def mtp_merge(architecture: Architecture) -> Layer:
+    """Norms of the stream and of the next token's embedding, and a map of the two back to one width."""
+    width = architecture.logits.inputs
+    norms = tuple(Scale(name, Component.NORM, (INPUT,), width, width) for name in ("enorm", "hnorm"))
+    merge = Linear("eh_proj", Component.MLP, tuple(norm.name for norm in norms), 2 * width, width)
+    return (Block("", (*norms, merge)),)
+
+
+def mtp_head(architecture: Architecture) -> Layer:
+    """A norm of its own, and the model's head again."""
+    logits = architecture.logits
+    norm = Scale("norm", Component.NORM, (INPUT,), logits.inputs, logits.inputs)
+    return Block("", (norm,)), Block("", (replace(logits, reads=(INPUT,), tied=True),))
