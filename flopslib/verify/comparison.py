@@ -1,0 +1,110 @@
+"""Our count beside the trace, layer by layer."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from flopslib.errors import InputError
+from flopslib.loading import load
+from flopslib.lora import LoRA
+from flopslib.step import Step
+from flopslib.verify.real_model import Trace, trace
+from flopslib.verify.tracer import Kind
+from flopslib.workload import Batch
+
+MAX_SEQ_LEN = 16_384
+"""Masks are read in full, so memory grows with the square."""
+MAX_LAYERS = 1_000
+ROUNDING, DATA_DEPENDENT, CAUSAL_SHARE = 1e-12, 1e-2, 0.4
+PARAMETERS, TRAINABLE = "parameters", "trainable parameters"
+
+Sums = Counter[tuple[int | None, str]]
+_KINDS = {kind.value: kind for kind in Kind} | {"vision_attention_core": Kind.ATTENTION}
+
+
+class Line(NamedTuple):
+    """One quantity in each of some layers, or outside the layers if there are none."""
+
+    layers: tuple[int, ...]
+    quantity: str
+    ours: int
+    traced: int
+    holds: bool
+
+
+@dataclass(frozen=True)
+class Comparison:
+    lines: tuple[Line, ...]
+    trace: Trace
+
+    @property
+    def differences(self) -> list[Line]:
+        return [line for line in self.lines if not line.holds]
+
+
+def compare(
+    source: str | os.PathLike[str] | Mapping[str, Any],
+    seq_len: int,
+    *,
+    images: Iterable[Sequence[int]] | None = None,
+    lora: LoRA | None = None,
+) -> Comparison:
+    """Count one sequence both ways. `source` is a catalogue name, a file, a folder, a Hub id or a config's dict."""
+    model, batch = load(source), Batch([seq_len], images)
+    if model.own_count or not model.architecture:
+        raise InputError(f"{model.name} brings its own count, which has no layers to compare.")
+    if seq_len > MAX_SEQ_LEN or len(model.architecture.layers) > MAX_LAYERS:
+        raise InputError(f"A trace takes at most {MAX_SEQ_LEN:,} tokens and {MAX_LAYERS:,} layers.")
+    step = model.estimate([seq_len], images=batch.images, lora=lora)
+    real = trace(source, seq_len, batch.images, lora)
+    ours, traced = _our_sums(step), _traced_sums(real)
+    if lora:
+        ours[None, TRAINABLE], traced[None, TRAINABLE] = step.trainable_parameters or 0, real.trainable_parameters
+
+    sparse = any(work.kind is Kind.INDEXER for work in real.works)
+    keys = [key for key in traced | ours if traced[key] or ours[key]]
+    by_layer: dict[int | None, list[tuple[str, int, int]]] = {}
+    for layer, quantity in sorted(keys, key=lambda key: (key[0] is None, key[0], key[1] != PARAMETERS)):
+        by_layer.setdefault(layer, []).append((quantity, ours[layer, quantity], traced[layer, quantity]))
+    alike: dict[tuple[bool, tuple[tuple[str, int, int], ...]], list[int]] = {}
+    for layer, figures in by_layer.items():
+        alike.setdefault((layer is None, tuple(figures)), []).extend([] if layer is None else [layer])
+    lines = (
+        Line(tuple(layers), *figure, _holds(*figure, sparse))
+        for (_, figures), layers in alike.items()
+        for figure in figures
+    )
+    return Comparison(tuple(lines), real)
+
+
+def _holds(quantity: str, ours: int, traced: int, sparse: bool) -> bool:
+    if quantity.startswith(Kind.INDEXER):
+        # The real indexer scores the whole rectangle and masks it afterwards.
+        return CAUSAL_SHARE * traced <= ours <= traced
+    if quantity.startswith(Kind.ATTENTION) and sparse:
+        return math.isclose(ours, traced, rel_tol=DATA_DEPENDENT)
+    return math.isclose(ours, traced, rel_tol=0 if quantity.endswith(PARAMETERS) else ROUNDING)
+
+
+def _our_sums(step: Step) -> Sums:
+    sums: Sums = Counter()
+    for row in step.to_pandas().to_dict("records"):
+        layer, kind = row["layer"], _KINDS.get(row["component"], Kind.WEIGHTS)
+        sums[layer, PARAMETERS] += 0 if row["component"] == "lora" else int(row["parameters"])
+        sums[layer, f"{kind}, forward"] += int(row["forward_flops"])
+        sums[layer, f"{kind}, train"] += int(row["train_flops"])
+    return sums
+
+
+def _traced_sums(real: Trace) -> Sums:
+    sums: Sums = Counter()
+    for path, size in real.parameters.items():
+        sums[real.layer_of(path), PARAMETERS] += size
+    for work in real.works:
+        layer = real.layer_of(work.module)
+        sums[layer, f"{work.kind}, forward"] += work.forward_flops
+        sums[layer, f"{work.kind}, train"] += work.train_flops
+    return sums
