@@ -38,7 +38,7 @@ class ModelEntry(Settings):
         if self.flops_function:
             find_function(self.flops_function)
             own_count = OwnCount(self.flops_function, config=base | edits)
-        return _build(name, base, edits, own_count)
+        return _build(name, base, edits, own_count, self.published_parameters)
 
 
 def load(source: object) -> Model:
@@ -67,9 +67,15 @@ def _from_object(source: Any) -> Model:
     return _build(str(name), config, {}, own_count)
 
 
-def _build(name: str, config: Mapping[str, Any], edits: Mapping[str, Any], own_count: OwnCount | None) -> Model:
+def _build(
+    name: str,
+    config: Mapping[str, Any],
+    edits: Mapping[str, Any],
+    own_count: OwnCount | None,
+    published: float | None = None,
+) -> Model:
     model_type = str(config.get("model_type") or "")
     if own_count and not is_known(model_type):
-        return Model(name, model_type or "unknown", None, own_count)
+        return Model(name, model_type or "unknown", None, own_count, published)
     family = family_of(model_type).read(config)
-    return Model(name, model_type, family.edited(edits).architecture(), own_count)
+    return Model(name, model_type, family.edited(edits).architecture(), own_count, published)

@@ -75,6 +75,8 @@ class Op:
     reads: tuple[str, ...]
     detached: bool = field(default=False, kw_only=True)
     """No gradient reaches it, as in an indexer whose scores only pick keys."""
+    carried: str | None = field(default=None, kw_only=True)
+    """A name under which later layers read its output, as they do shared keys and values."""
 
     @property
     def parameters(self) -> int:
@@ -152,7 +154,7 @@ class Linear(Op):
 
     @property
     def parameters(self) -> int:
-        return 0 if self.tied else self.weights_read
+        return self.bias * self.outputs if self.tied else self.weights_read
 
     @property
     def active_parameters(self) -> int:
@@ -187,7 +189,7 @@ class Latent(NamedTuple):
 
 @dataclass(frozen=True)
 class AttentionCore(Op):
-    """Scores and their weighted sum of values. It reads the queries, keys and values, in that order."""
+    """Scores and their weighted sum of values. It reads the queries, keys and values, then any score biases."""
 
     heads: int
     kv_heads: int
@@ -198,12 +200,14 @@ class AttentionCore(Op):
     latent: Latent | None = None
 
     def products(self) -> tuple[Product, ...]:
-        query, key, value = self.reads
+        query, key, value, *biases = self.reads
         # A fused kernel keeps the scores on the chip, so traffic grows with tokens and not with pairs.
         rows = self.heads + self.kv_heads
         return (
             Product(self.heads * self.qk_dim, self.pairs, ((query,), (key,)), rows * self.qk_dim, self.per),
-            Product(self.heads * self.v_dim, self.pairs, ((query, key), (value,)), rows * self.v_dim, self.per),
+            Product(
+                self.heads * self.v_dim, self.pairs, ((query, key, *biases), (value,)), rows * self.v_dim, self.per
+            ),
         )
 
 
@@ -219,6 +223,19 @@ class IndexerCore(Op):
     def products(self) -> tuple[Product, ...]:
         macs, moved = self.heads * (self.dim + self.weighted), (self.heads + 1) * self.dim
         return (Product(macs, self.pairs, (self.reads, self.reads), moved, TOKENS),)
+
+
+@dataclass(frozen=True)
+class StreamMix(Op):
+    """A hyper-connection's mix of the residual streams. It reads the mixing matrix and the streams, in that order."""
+
+    streams: int
+    width: int
+
+    def products(self) -> tuple[Product, ...]:
+        matrix, streams = self.reads
+        size = self.streams * self.width
+        return (Product(self.streams * size, TOKENS, ((matrix,), (streams,)), 2 * size),)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ FUSED = MlpForm(("gate_up_proj",), "down_proj", 2)
 UNGATED = MlpForm(("up_proj",), "down_proj")
 
 
-def _projections(prefix: str, part: Component, form: MlpForm, width: int, inner: int, bias: bool) -> tuple[Op, ...]:
+@reused
+def projections(prefix: str, part: Component, form: MlpForm, width: int, inner: int, bias: bool) -> tuple[Op, ...]:
     ups = tuple(prefix + name for name in form.up)
     down = Linear(prefix + form.down, part, ups, inner, width, bias)
     return *(Linear(name, part, IN, width, form.fused * inner, bias) for name in ups), down
@@ -30,7 +31,7 @@ def _projections(prefix: str, part: Component, form: MlpForm, width: int, inner:
 
 @reused
 def mlp(width: int, inner: int, *, bias: bool = False, form: MlpForm = GATED, name: str = "mlp") -> Block:
-    return Block(name, _projections("", Component.MLP, form, width, inner, bias))
+    return Block(name, projections("", Component.MLP, form, width, inner, bias))
 
 
 @reused
@@ -38,7 +39,7 @@ def shared_expert(
     name: str, width: int, inner: int, *, gated: bool = False, bias: bool = False, form: MlpForm = GATED
 ) -> tuple[Op, ...]:
     """The expert that every token visits. If `gated`, one learned score scales its output."""
-    ops = _projections(f"{name}.", Component.SHARED_EXPERT, form, width, inner, bias) if inner or bias else ()
+    ops = projections(f"{name}.", Component.SHARED_EXPERT, form, width, inner, bias) if inner or bias else ()
     gate = Linear(f"{name}_gate", Component.SHARED_EXPERT_GATE, IN, width, 1)
     return (*ops, gate) if gated else ops
 

@@ -24,6 +24,7 @@ def attention(
     qk_norm: bool | Literal["all_heads"] = False,
     output_gate: bool = False,
     sinks: bool = False,
+    indexer: tuple[Op, ...] = (),
     fused: str | None = None,
     out: str = "o_proj",
     name: str = "self_attn",
@@ -51,6 +52,7 @@ def attention(
         query, key = "q_norm", "k_norm"
     if sinks:
         ops.append(Scale("sinks", part, (), heads, 0))
+    ops += indexer
     mask = pairs or CausalPairs(window)
     ops.append(
         AttentionCore("core", Component.ATTENTION_CORE, (query, key, value), heads, kv_heads, head_dim, v_dim, mask)

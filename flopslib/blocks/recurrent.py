@@ -45,9 +45,12 @@ def mamba2(
     kernel: int,
     chunk: int,
     bias: bool = False,
+    out_bias: bool | None = None,
     conv_bias: bool = True,
+    norm: bool = True,
     name: str = "mixer",
 ) -> Block:
+    """Mamba-2. Its output is gated, and unless `norm` is off, normed."""
     if heads % groups:
         raise InputError(f"n_groups ({groups}) must divide the number of Mamba heads ({heads}).")
     part, scan, inner = Component.RECURRENCE_PROJ, Component.RECURRENCE, heads * head_dim
@@ -59,7 +62,7 @@ def mamba2(
         Scale("A_log", scan, ("dt_bias",), heads, heads),
         StateSpaceScan("core", scan, ("conv1d", "A_log"), heads, head_dim, state, groups, chunk),
         Scale("D", scan, ("core",), heads, 0),
-        Scale("norm", Component.NORM, ("D",), inner, inner),
-        Linear("out_proj", part, ("norm",), inner, width, bias),
+        Scale("norm", Component.NORM, ("D",), inner if norm else 0, inner),
+        Linear("out_proj", part, ("norm",), inner, width, bias if out_bias is None else out_bias),
     )
     return Block(name, ops)

@@ -35,6 +35,12 @@ def pre_norm_layer(
     return norm("input_layernorm", width), mixer, norm("post_attention_layernorm", width), feed_forward
 
 
+def sandwich_layer(width: int, mixer: Block, feed_forward: Block) -> Layer:
+    """A norm after each block as well as before it."""
+    second = rms_norm("pre_feedforward_layernorm", width), feed_forward, rms_norm("post_feedforward_layernorm", width)
+    return rms_norm("input_layernorm", width), mixer, rms_norm("post_attention_layernorm", width), *second
+
+
 @reused
 def embedding(entries: int, width: int, name: str = "embed_tokens") -> Layer:
     return (Block("", (Embedding(name, Component.EMBEDDING, (), entries, width),)),)

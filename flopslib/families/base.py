@@ -1,9 +1,10 @@
 """What all families share. A family's fields are the config keys it reads, with the defaults of `transformers`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Annotated, Any, Self
 
-from pydantic import AliasChoices, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, ConfigDict, Field, model_validator
 
 from flopslib import blocks
 from flopslib.architecture import Architecture, Block, Layer
@@ -13,13 +14,44 @@ from flopslib.validation import Settings, Size
 MAX_LAYERS = 10_000
 Depth = Annotated[Size, Field(le=MAX_LAYERS)]
 
-FULL, SLIDING, LINEAR = "full_attention", "sliding_attention", "linear_attention"
-_OLD_LAYER_TYPES = {"attention": FULL, "mamba": LINEAR}
+FULL, SLIDING, LINEAR, INDEXED = "full_attention", "sliding_attention", "linear_attention", "indexed_attention"
+DENSE, SPARSE = "dense", "sparse"
+OLD_LAYER_TYPES = {
+    "attention": FULL,
+    "mamba": LINEAR,
+    "deepseek_sparse_attention": INDEXED,
+    "minimax_m3_sparse": INDEXED,
+}
+
+Rules = dict[str, Callable[[int], object]]
 
 
-def aliased(default: int, *keys: str) -> Any:
-    """A field that `transformers` reads under several keys, of which the first wins."""
+def aliased(default: object, *keys: str) -> Any:
+    """A field that `transformers` reads under several keys, its own name among them. The first that is set wins."""
     return Field(default, validation_alias=AliasChoices(*keys))
+
+
+def spelt(spellings: Mapping[Any, str]) -> BeforeValidator:
+    """For a list with an entry per layer, which may hold other `spellings`, or be a string of their letters."""
+
+    def respell(entries: Any) -> Any:
+        if not isinstance(entries, list | tuple | str):
+            return entries
+        if len(entries) > MAX_LAYERS:
+            raise ValueError(f"should list at most {MAX_LAYERS} layers")
+        return [spellings.get(entry, str(entry)) if isinstance(entry, str | int) else entry for entry in entries]
+
+    return BeforeValidator(respell)
+
+
+def _refuse_if_set(value: object) -> object:
+    if value:
+        raise ValueError("this option cannot be counted")
+    return value
+
+
+Uncountable = Annotated[object, AfterValidator(_refuse_if_set)]
+"""An option that changes the model in a way that the family does not describe."""
 
 
 class ConfigPart(Settings):
@@ -27,14 +59,36 @@ class ConfigPart(Settings):
 
     model_config = ConfigDict(extra="ignore")
 
+    @classmethod
+    @cache
+    def other_names(cls) -> dict[str, str]:
+        """The field that each alias sets."""
+        choices = {name: field.validation_alias for name, field in cls.model_fields.items()}
+        lists = {name: alias.choices for name, alias in choices.items() if isinstance(alias, AliasChoices)}
+        return {str(key): name for name, keys in lists.items() for key in keys}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _skip_null_aliases(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        fields = cls.other_names()
+        filled = {name for key, name in fields.items() if values.get(key) is not None}
+        nulls = [key for key, name in fields.items() if name in filled and values.get(key, key) is None]
+        return {key: value for key, value in values.items() if key not in nulls} if nulls else values
+
+    def given(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.model_fields_set}
+
     def edited(self, edits: Mapping[str, Any]) -> Self:
         """A copy with other values. Here an unread key is an error: whoever typed it expects an effect."""
-        values = dict(self)
+        values, fields = self.given(), type(self).model_fields
         for key, value in edits.items():
-            if key not in self.known_keys():
+            name = self.other_names().get(key, key)
+            if name not in fields:
                 raise unknown("key", key, self.known_keys(), "Only keys that bear on the count can be set.")
-            part = values.get(key)
-            values[key] = part.edited(value) if isinstance(part, ConfigPart) and isinstance(value, Mapping) else value
+            part = getattr(self, name)
+            values[name] = part.edited(value) if isinstance(part, ConfigPart) and isinstance(value, Mapping) else value
         return self.read(values)
 
 
@@ -51,13 +105,44 @@ class Decoder(Family):
     num_hidden_layers: Depth
     num_attention_heads: Size
     tie_word_embeddings: bool | None = False
+    per_layer_config: Uncountable = None
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_per_layer_config(cls, values: Any) -> Any:
-        if isinstance(values, Mapping) and values.get("per_layer_config"):
-            raise ValueError("A per_layer_config cannot be counted for this model type")
+    def _refuse_encoders(cls, values: Any) -> Any:
+        if isinstance(values, Mapping) and not values.get("is_causal", True):
+            raise ValueError("A model with is_causal off cannot be counted")
         return values
+
+    def rules(self) -> Rules:
+        """For each key that may list something per layer, the rule that fills it in from the other keys."""
+        return {}
+
+    def entry(self, key: str, index: int, *choices: object) -> object:
+        """A layer's entry in the list `key`, or by its rule if the config has no such list."""
+        listed = getattr(self, key)
+        if listed is None:
+            return self.rules()[key](index)
+        if len(listed) != self.num_hidden_layers:
+            raise InputError(f"{key} lists {len(listed)} layers, but num_hidden_layers is {self.num_hidden_layers}.")
+        if listed[index] not in choices:
+            raise unknown(f"entry of {key}", listed[index], map(str, choices))
+        return listed[index]
+
+    def derived_lists(self) -> dict[str, object]:
+        """What the rules give for the lists that the config spells out."""
+        rules = {key: rule for key, rule in self.rules().items() if getattr(self, key) is not None}
+        return {key: tuple(map(rule, range(self.num_hidden_layers))) for key, rule in rules.items()}
+
+    def edited(self, edits: Mapping[str, Any]) -> Self:
+        # Saved configs spell their lists out. Kept, such a list would mask an edit of the keys that it came from.
+        before = self.derived_lists()
+        edited = super().edited({key: None for key in before if before[key] == getattr(self, key)} | dict(edits))
+        if before and edited.num_hidden_layers == self.num_hidden_layers:
+            for key, derived in edited.derived_lists().items():
+                if derived != before.get(key, derived) and edited.architecture() == self.architecture():
+                    raise InputError(f"The config's own {key} overrides this edit. Set {key} to null as well.")
+        return edited
 
     def mixer(self, index: int) -> Block:
         raise NotImplementedError
@@ -74,12 +159,16 @@ class Decoder(Family):
     def head(self) -> Layer:
         return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings))
 
+    def mtp_layer(self) -> Layer | None:
+        """The layer that multi-token prediction adds, where that is not like the last one."""
+        return None
+
     def architecture(self) -> Architecture:
         # Equal blocks are one object, so their ids tell layers apart without hashing each operation.
         distinct: dict[tuple[int, ...], Layer] = {}
         layers = map(self.layer, range(self.num_hidden_layers))
         stack = tuple([distinct.setdefault(tuple(map(id, layer)), layer) for layer in layers])
-        return Architecture(self.embedding(), stack, self.head())
+        return Architecture(self.embedding(), stack, self.head(), mtp_layer=self.mtp_layer())
 
 
 class GroupedQueryDecoder(Decoder):
@@ -97,29 +186,32 @@ class GroupedQueryDecoder(Decoder):
 class PatternedDecoder(GroupedQueryDecoder):
     """Layers of several types, listed in `layer_types` or else following the family's pattern."""
 
-    layer_types: tuple[str, ...] | None = None
-
-    @field_validator("layer_types")
-    @classmethod
-    def _rename_old_types(cls, types: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        return types and tuple(_OLD_LAYER_TYPES.get(name, name) for name in types)
+    layer_types: Annotated[tuple[str, ...] | None, spelt(OLD_LAYER_TYPES)] = None
 
     def pattern(self, index: int) -> str:
         raise NotImplementedError
 
+    def rules(self) -> Rules:
+        return super().rules() | {"layer_types": self.pattern}
+
     def layer_is(self, index: int, kind: str) -> bool:
         """Whether a layer is of `kind`, where the only other type is full attention."""
-        if self.layer_types is None:
-            return self.pattern(index) == kind
-        if len(self.layer_types) != self.num_hidden_layers:
-            raise InputError(
-                f"layer_types lists {len(self.layer_types)} layers, but num_hidden_layers is {self.num_hidden_layers}."
-            )
-        if self.layer_types[index] not in (kind, FULL):
-            raise unknown("layer type", self.layer_types[index], (kind, FULL))
-        return self.layer_types[index] == kind
+        return self.entry("layer_types", index, kind, FULL) == kind
 
-    def edited(self, edits: Mapping[str, Any]) -> Self:
-        # Saved configs spell the pattern out. Kept, that list would mask an edit of the keys it came from.
-        spelt_out = self.layer_types == tuple(map(self.pattern, range(self.num_hidden_layers)))
-        return super().edited({"layer_types": None, **edits} if spelt_out else edits)
+
+class WindowedDecoder(PatternedDecoder):
+    """Sliding-window layers among those of full attention."""
+
+    sliding_window: Size | None = 4096
+
+    def window(self, index: int) -> int | None:
+        if not self.layer_is(index, SLIDING):
+            return None
+        if not self.sliding_window:
+            raise InputError(f"Layer {index} is {SLIDING}, which needs a sliding_window.")
+        return self.sliding_window
+
+
+def full_every(interval: int, index: int, otherwise: str = SLIDING) -> str:
+    """The pattern in which each run of `interval` layers ends in one of full attention."""
+    return otherwise if (index + 1) % interval else FULL

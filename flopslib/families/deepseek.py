@@ -1,12 +1,58 @@
-"""DeepSeek-V3, whose layout Kimi K2 shares."""
+"""DeepSeek-V2, V3 and V3.2. Kimi K2 has the layout of V3."""
+
+from typing import Any
 
 from flopslib import blocks
 from flopslib.architecture import Block
-from flopslib.families.base import Decoder, Depth, aliased
+from flopslib.blocks.sparse import token_indexer
+from flopslib.errors import InputError
+from flopslib.families.base import DENSE, SPARSE, Decoder, Depth, Rules, aliased
+from flopslib.masks import SelectedPairs
+from flopslib.ops import Op
 from flopslib.validation import Count, Size
 
 
-class DeepseekV3(Decoder):
+class DeepseekExperts(Decoder):
+    """A few dense layers, then routed experts beside shared ones of the same width."""
+
+    first_k_dense_replace: Count
+    intermediate_size: Size
+    moe_intermediate_size: Size
+    n_routed_experts: Size
+    n_shared_experts: Count = 1
+    num_experts_per_tok: Size | None = 8
+
+    def is_dense(self, index: int) -> bool:
+        return index < self.first_k_dense_replace
+
+    def feed_forward(self, index: int, bias: bool = False) -> Block:
+        width, inner = self.hidden_size, self.moe_intermediate_size
+        if self.is_dense(index):
+            return blocks.mlp(width, self.intermediate_size, bias=bias)
+        if self.num_experts_per_tok is None:
+            raise InputError("num_experts_per_tok is missing.")
+        shared = blocks.shared_expert("shared_experts", width, inner * self.n_shared_experts, bias=bias)
+        return blocks.mixture_of_experts(
+            width, inner, experts=self.n_routed_experts, top_k=self.num_experts_per_tok, shared=shared
+        )
+
+
+class ListedExperts(DeepseekExperts):
+    """`mlp_layer_types`, if given, says which layers are dense."""
+
+    mlp_layer_types: tuple[str, ...] | None = None
+
+    def mlp_pattern(self, index: int) -> str:
+        return DENSE if super().is_dense(index) else SPARSE
+
+    def rules(self) -> Rules:
+        return super().rules() | {"mlp_layer_types": self.mlp_pattern}
+
+    def is_dense(self, index: int) -> bool:
+        return self.entry("mlp_layer_types", index, DENSE, SPARSE) == DENSE
+
+
+class DeepseekV3(DeepseekExperts):
     vocab_size: Size = 129280
     hidden_size: Size = 7168
     num_hidden_layers: Depth = 61
@@ -21,10 +67,8 @@ class DeepseekV3(Decoder):
     intermediate_size: Size = 18432
     moe_intermediate_size: Size = 2048
     n_routed_experts: Size = aliased(256, "num_local_experts", "n_routed_experts")
-    n_shared_experts: Count = 1
-    num_experts_per_tok: Size = 8
 
-    def mixer(self, index: int) -> Block:
+    def mixer(self, index: int, **options: Any) -> Block:
         return blocks.latent_attention(
             self.hidden_size,
             self.num_attention_heads,
@@ -34,13 +78,36 @@ class DeepseekV3(Decoder):
             rope_dim=self.qk_rope_head_dim,
             v_dim=self.v_head_dim,
             bias=self.attention_bias,
+            **options,
         )
 
-    def feed_forward(self, index: int) -> Block:
-        width, inner = self.hidden_size, self.moe_intermediate_size
-        if index < self.first_k_dense_replace:
-            return blocks.mlp(width, self.intermediate_size)
-        shared = blocks.shared_expert("shared_experts", width, inner * self.n_shared_experts)
-        return blocks.mixture_of_experts(
-            width, inner, experts=self.n_routed_experts, top_k=self.num_experts_per_tok, shared=shared
-        )
+
+class DeepseekV2(DeepseekV3):
+    vocab_size: Size = 102400
+    hidden_size: Size = 4096
+    num_hidden_layers: Depth = 32
+    num_attention_heads: Size = 32
+    first_k_dense_replace: Count = 0
+    intermediate_size: Size = 11008
+    mlp_bias: bool = False
+    moe_intermediate_size: Size = 1407
+    n_routed_experts: Size = aliased(64, "num_experts", "n_routed_experts")
+    n_shared_experts: Count = 2
+    num_experts_per_tok: Size | None = None
+
+    def feed_forward(self, index: int, bias: bool = False) -> Block:
+        return super().feed_forward(index, self.mlp_bias)
+
+
+class DeepseekV32(DeepseekV3, ListedExperts):
+    q_lora_rank: Size = 1536
+    index_n_heads: Size = 64
+    index_head_dim: Size = 128
+    index_topk: Size = 2048
+    n_routed_experts: Size = aliased(256, "num_local_experts", "num_experts", "n_routed_experts")
+
+    def indexer(self, index: int) -> tuple[Op, ...]:
+        return token_indexer(self.hidden_size, self.q_lora_rank, self.index_n_heads, self.index_head_dim)
+
+    def mixer(self, index: int, **options: Any) -> Block:
+        return super().mixer(index, pairs=SelectedPairs(self.index_topk), indexer=self.indexer(index))

@@ -1,4 +1,4 @@
-"""Llama, Mistral and Mixtral."""
+"""Llama, whose layout Granite shares, and Mistral, Mixtral and Phi-3."""
 
 from flopslib import blocks
 from flopslib.architecture import Block
@@ -56,3 +56,16 @@ class Mixtral(_LlamaShape):
         return blocks.mixture_of_experts(
             self.hidden_size, self.intermediate_size, experts=self.num_local_experts, top_k=self.num_experts_per_tok
         )
+
+
+class Phi3(_LlamaShape):
+    vocab_size: Size = 32064
+    hidden_size: Size = 3072
+    intermediate_size: Size = 8192
+    sliding_window: Size | None = None
+
+    def mixer(self, index: int) -> Block:
+        return self.attention(window=self.sliding_window, fused="qkv_proj")
+
+    def feed_forward(self, index: int) -> Block:
+        return blocks.mlp(self.hidden_size, self.intermediate_size, form=blocks.FUSED)

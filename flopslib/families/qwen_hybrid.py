@@ -3,8 +3,8 @@
 from typing import ClassVar
 
 from flopslib import blocks
-from flopslib.architecture import Block
-from flopslib.families.base import FULL, LINEAR, Depth, PatternedDecoder
+from flopslib.architecture import Block, Layer
+from flopslib.families.base import LINEAR, Depth, PatternedDecoder, full_every
 from flopslib.families.qwen import GatedSharedExpert, InterleavedExperts
 from flopslib.families.vision import QwenVisionLanguage
 from flopslib.validation import Count, Size
@@ -25,12 +25,20 @@ class _Hybrid(PatternedDecoder):
     linear_conv_kernel_dim: Size = 4
 
     def pattern(self, index: int) -> str:
-        return LINEAR if (index + 1) % self.full_attention_interval else FULL
+        return full_every(self.full_attention_interval, index, LINEAR)
+
+    def gated_attention(self) -> Block:
+        return self.attention(
+            qkv_bias=self.attention_bias, out_bias=self.attention_bias, qk_norm=True, output_gate=True
+        )
+
+    def mtp_layer(self) -> Layer:
+        feed_forward = self.feed_forward(self.num_hidden_layers - 1)
+        return blocks.pre_norm_layer(self.hidden_size, self.gated_attention(), feed_forward)
 
     def mixer(self, index: int) -> Block:
         if not self.layer_is(index, LINEAR):
-            bias = self.attention_bias
-            return self.attention(qkv_bias=bias, out_bias=bias, qk_norm=True, output_gate=True)
+            return self.gated_attention()
         return blocks.gated_delta_net(
             self.hidden_size,
             key_heads=self.linear_num_key_heads,

@@ -1,0 +1,91 @@
+"""DeepSeek-V4."""
+
+from typing import Annotated
+
+from flopslib import blocks
+from flopslib.architecture import Block, Layer
+from flopslib.blocks import compressed
+from flopslib.errors import unknown
+from flopslib.families.base import SLIDING, ConfigPart, Decoder, Depth, Rules, aliased, spelt
+from flopslib.validation import Size
+
+LIGHT, HEAVY = "compressed_sparse_attention", "heavily_compressed_attention"
+_CONNECTIONS = ("attn_hc", "ffn_hc")
+
+
+class _Rates(ConfigPart):
+    compressed_sparse_attention: Size = 4
+    heavily_compressed_attention: Size = 128
+
+
+class DeepseekV4(Decoder):
+    """Layers that route by a hash of the token still run their router, so they cost the same as the others."""
+
+    vocab_size: Size = 129280
+    hidden_size: Size = 4096
+    num_hidden_layers: Depth = 43
+    layer_types: Annotated[tuple[str, ...] | None, spelt({0: SLIDING, 4: LIGHT, 128: HEAVY})] = aliased(
+        None, "layer_types", "compress_ratios"
+    )
+    num_attention_heads: Size = 64
+    head_dim: Size = 512
+    q_lora_rank: Size = 1024
+    o_groups: Size = 8
+    o_lora_rank: Size = 1024
+    sliding_window: Size = 128
+    compress_rates: _Rates | None = None
+    compress_rate_csa: Size | None = None
+    compress_rate_hca: Size | None = None
+    index_n_heads: Size = 64
+    index_head_dim: Size = 128
+    index_topk: Size = 512
+    hc_mult: Size = 4
+    moe_intermediate_size: Size = aliased(2048, "intermediate_size", "moe_intermediate_size")
+    n_routed_experts: Size = aliased(256, "num_local_experts", "n_routed_experts")
+    num_experts_per_tok: Size = 6
+    mlp_bias: bool = False
+
+    def rules(self) -> Rules:
+        return {"layer_types": lambda index: LIGHT if index > 2 and index % 2 else HEAVY}
+
+    def layer_type(self, index: int) -> object:
+        # The list may be longer than the stack: released configs add an entry for multi-token prediction.
+        if self.layer_types is None or len(self.layer_types) < self.num_hidden_layers:
+            return self.entry("layer_types", index)
+        return self.layer_types[index]
+
+    def mixer(self, index: int) -> Block:
+        kind, rates = self.layer_type(index), self.compress_rates or _Rates()
+        light = self.compress_rate_csa or rates.compressed_sparse_attention
+        rate = {SLIDING: None, LIGHT: light, HEAVY: self.compress_rate_hca or rates.heavily_compressed_attention}
+        if not isinstance(kind, str) or kind not in rate:
+            raise unknown("entry of layer_types", kind, rate, "compress_ratios spells them 0, 4 and 128.")
+        width, q_rank = self.hidden_size, self.q_lora_rank
+        indexer = compressed.compressed_indexer(width, q_rank, self.index_n_heads, self.index_head_dim, light)
+        return compressed.compressed_attention(
+            width,
+            self.num_attention_heads,
+            self.head_dim,
+            q_rank=q_rank,
+            out_groups=self.o_groups,
+            out_rank=self.o_lora_rank,
+            window=self.sliding_window,
+            rate=rate[kind],
+            top_k=self.index_topk if kind == LIGHT else None,
+            indexer=indexer if kind == LIGHT else (),
+        )
+
+    def feed_forward(self, index: int) -> Block:
+        width, inner = self.hidden_size, self.moe_intermediate_size
+        shared = blocks.shared_expert("shared_experts", width, inner, bias=self.mlp_bias)
+        return blocks.mixture_of_experts(
+            width, inner, experts=self.n_routed_experts, top_k=self.num_experts_per_tok, shared=shared
+        )
+
+    def layer(self, index: int) -> Layer:
+        plain = super().layer(index)
+        first, second = (compressed.hyper_connection(name, self.hidden_size, self.hc_mult) for name in _CONNECTIONS)
+        return first, *plain[:2], second, *plain[2:]
+
+    def head(self) -> Layer:
+        return compressed.hyper_head(self.hidden_size, self.hc_mult), *super().head()

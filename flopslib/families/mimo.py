@@ -1,0 +1,62 @@
+"""MiMo-V2-Flash."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import model_validator
+
+from flopslib import blocks
+from flopslib.architecture import Block
+from flopslib.families.base import DENSE, FULL, SPARSE, Depth, Rules, WindowedDecoder, aliased, full_every
+from flopslib.validation import Size
+
+
+class MimoV2Flash(WindowedDecoder):
+    vocab_size: Size = 152576
+    hidden_size: Size = 4096
+    num_hidden_layers: Depth = 48
+    num_attention_heads: Size = 64
+    num_key_value_heads: Size = 4
+    head_dim: Size = 192
+    v_head_dim: Size = 128
+    attention_bias: bool = False
+    sliding_window: Size = 129
+    mlp_layer_types: tuple[str, ...] | None = None
+    intermediate_size: Size = 16384
+    moe_intermediate_size: Size = 2048
+    n_routed_experts: Size = aliased(256, "num_local_experts", "n_routed_experts")
+    num_experts_per_tok: Size = 8
+
+    @model_validator(mode="before")
+    @classmethod
+    def _count_the_query_in_the_window(cls, values: Any) -> Any:
+        size = values.get("sliding_window_size") if isinstance(values, Mapping) else None
+        if not isinstance(size, int | None):
+            raise ValueError("sliding_window_size should be a whole number")
+        return values if size is None else {**values, "sliding_window": size + 1}
+
+    def pattern(self, index: int) -> str:
+        return full_every(6, index) if index else FULL
+
+    def rules(self) -> Rules:
+        return super().rules() | {"mlp_layer_types": lambda index: SPARSE if index else DENSE}
+
+    def mixer(self, index: int) -> Block:
+        window = self.window(index)
+        return blocks.attention(
+            self.hidden_size,
+            self.num_attention_heads,
+            self.num_key_value_heads * (2 if window else 1),
+            self.head_dim,
+            v_dim=self.v_head_dim,
+            window=window,
+            qkv_bias=self.attention_bias,
+            sinks=bool(window),
+        )
+
+    def feed_forward(self, index: int) -> Block:
+        if self.entry("mlp_layer_types", index, DENSE, SPARSE) == DENSE:
+            return blocks.mlp(self.hidden_size, self.intermediate_size)
+        return blocks.mixture_of_experts(
+            self.hidden_size, self.moe_intermediate_size, experts=self.n_routed_experts, top_k=self.num_experts_per_tok
+        )
