@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flopslib.ops import Component
 from flopslib.walk import Section, Site
-from flopslib.workload import Statistic, WithPadding
+from flopslib.workload import Batch, Statistic, WithPadding
 
 FLOPS_PER_MAC = 2
 _MTP_ROWS = {section: Component(section) for section in (Section.MTP_MERGE, Section.MTP_LAYER, Section.MTP_HEAD)}
@@ -17,25 +17,33 @@ Terms = Counter[Statistic]
 """A quantity that is linear in a batch's statistics: one coefficient for each."""
 
 
-def evaluate(terms: Terms, totals: Mapping[Statistic, int]) -> int:
-    return sum(coefficient * totals[statistic] for statistic, coefficient in terms.items())
+def evaluate(terms: Terms, totals: Mapping[Statistic, float]) -> int:
+    return sum(round(coefficient * totals[statistic]) for statistic, coefficient in terms.items())
+
+
+def total_of(terms: Terms, batch: Batch) -> int:
+    return sum(round(coefficient * statistic.total(batch)) for statistic, coefficient in terms.items())
 
 
 class Charge(NamedTuple):
     """Model FLOPs at one of a site's places: forward, `flops` for each unit of `per`, and that `passes` times."""
 
     site: Site
+    product: int
+    """Which of the site's products it is for."""
     flops: int
     per: Statistic
     passes: int
+    forward: bool = True
+    """False if only backward runs it."""
 
 
 def charges(sites: Iterable[Site]) -> Iterator[Charge]:
     """What the model needs: the exact count."""
     for site in sites:
-        for product, passes in site.products:
-            if product.needed and product.macs:
-                yield Charge(site, FLOPS_PER_MAC * product.macs, product.per, passes.needed)
+        for index, (product, passes) in enumerate(site.products):
+            if product.needed:
+                yield Charge(site, index, FLOPS_PER_MAC * product.macs, product.per, passes.needed)
 
 
 @dataclass
@@ -68,6 +76,10 @@ class CostTable:
     def statistics(self) -> tuple[Statistic, ...]:
         terms = (terms for row in self.rows for terms in (row.train_flops, row.hardware_flops, row.activations_moved))
         return tuple(dict.fromkeys(statistic for quantity in terms for statistic in quantity))
+
+    @cached_property
+    def train_terms(self) -> Terms:
+        return self.folded("train_flops")
 
     def folded(self, flops_column: str) -> Terms:
         """A column of FLOPs for the whole model."""
@@ -108,8 +120,9 @@ def tabulate(sites: Iterable[Site], model_flops: Iterable[Charge], padded: bool 
                 own.hardware_flops[as_run(product.per)] += times * FLOPS_PER_MAC * product.macs
                 own.activations_moved[as_run(product.moved_per or product.per)] += times * product.moved
                 own.weights_moved += times * site.op.weights_read
-    for site, flops, per, times in model_flops:
-        row, places = row_of(site)
-        row.forward_flops[per] += places * flops
-        row.train_flops[per] += places * flops * times
+    for site, _, flops, per, times, forward in model_flops:
+        if flops:
+            row, places = row_of(site)
+            row.forward_flops[per] += places * flops * forward
+            row.train_flops[per] += places * flops * times
     return CostTable(tuple(rows.values()))

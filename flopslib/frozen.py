@@ -46,7 +46,7 @@ class Frozen:
         for name in sorted(self._modules - known):
             raise unknown("part to freeze", name, [*PARTS, *known], "Name decoder layers as layers.0-15.")
         # A tied head and its embedding are one weight.
-        tied = [(block, op) for block, op in ops if isinstance(op, Linear) and op.tied]
+        tied: list[tuple[Block, Op]] = [(block, op) for block, op in ops if isinstance(op, Linear) and op.tied]
         tied += [(block, block.ops[0]) for block in architecture.embedding[:1] if tied]
         if any(self.holds(*use) for use in tied):
             self._modules.update(block.path(op) for block, op in tied)

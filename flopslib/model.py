@@ -1,11 +1,15 @@
 """A loaded model, and the calls that count a step of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import Unpack
 
 from flopslib.architecture import Architecture
-from flopslib.count import CostTable, charges, tabulate
+from flopslib.conventions import stages
+from flopslib.conventions.switches import Subject
+from flopslib.count import CostTable, Terms, tabulate, total_of
 from flopslib.errors import InputError, about
+from flopslib.lengths import sum_of_pieces, total_over
 from flopslib.own_count import OwnCount
 from flopslib.recipe import FULL_TRAINING, Recipe, RecipeKeywords
 from flopslib.step import Step
@@ -13,6 +17,9 @@ from flopslib.walk import Site, walk
 from flopslib.workload import Batch
 
 MAX_PARAMETERS = 10**18
+_MOST_COUNTERS = 256
+
+Counting = Callable[[Iterable[int]], int]
 
 
 class Model:
@@ -32,6 +39,7 @@ class Model:
         self.own_count = own_count
         self.published_parameters = published_parameters
         self._tables: dict[tuple[Recipe, bool, bool], CostTable] = {}
+        self._counters: dict[tuple[object, ...], Counting] = {}
         self.parameters = self._parameters("parameters", FULL_TRAINING)
         self.active_parameters = self._parameters("active_parameters", FULL_TRAINING)
         if (self.parameters or 0) > MAX_PARAMETERS:
@@ -53,10 +61,37 @@ class Model:
         seq_lens: Iterable[int],
         *,
         images: Iterable[Sequence[int]] | None = None,
+        rows: int | None = None,
+        pad_to: int | None = None,
         **recipe: Unpack[RecipeKeywords],
     ) -> int:
         """Forward and backward FLOPs of one batch: the same as `estimate(...).train_flops`, and quicker."""
-        return self.estimate(seq_lens, images=images, **recipe).train_flops
+        if images is None and rows is None and pad_to is None:
+            return (self._counter_for(recipe) if recipe else self._full_training)(seq_lens)
+        batch = Batch(seq_lens, images, rows, pad_to)
+        return total_of(self.cost_table(batch, Recipe.read(recipe)).train_terms, batch)
+
+    def counter(self, recipe: Recipe = FULL_TRAINING) -> Counting:
+        """`train_flops` of text under one recipe, with all work done beforehand that the lengths do not change."""
+        terms = self.cost_table(Batch([1]), recipe).train_terms
+        if all(statistic.pieces() for statistic in terms):
+            return partial(total_over, sum_of_pieces((per.pieces(), flops) for per, flops in terms.items()))
+        return partial(_total_of_lengths, terms)
+
+    @cached_property
+    def _full_training(self) -> Counting:
+        return self.counter()
+
+    def _counter_for(self, keywords: RecipeKeywords) -> Counting:
+        key = tuple(keywords.items())
+        try:
+            return self._counters[key]
+        except KeyError:
+            counter = self.counter(Recipe.read(keywords))
+            # An iterator of frozen parts is hashable, but never comes twice.
+            return self._counters.setdefault(key, counter) if len(self._counters) < _MOST_COUNTERS else counter
+        except TypeError:
+            return self.counter(Recipe.read(keywords))
 
     def estimate(
         self,
@@ -101,8 +136,14 @@ class Model:
         table = self._tables.get(key := (recipe, has_images, padded))
         if table is None:
             sites = self._walked(recipe, has_images)
-            table = self._tables[key] = tabulate(sites, charges(sites), padded)
+            assert self.architecture
+            *_, charges = stages(sites, Subject(self.architecture, recipe))
+            table = self._tables[key] = tabulate(sites, charges, padded)
         return table
 
     def _parameters(self, column: str, recipe: Recipe) -> int | None:
         return self._counted(recipe, False, False).total(column) if self.architecture else None
+
+
+def _total_of_lengths(terms: Terms, seq_lens: Iterable[int]) -> int:
+    return total_of(terms, Batch(seq_lens))

@@ -43,7 +43,7 @@ class Step:
         return f"Step(tokens={self.tokens}, train_flops={self.train_flops}, flops_source={self.flops_source!r})"
 
     def _sum(self, column: str) -> int:
-        return sum(row.count * evaluate(getattr(row, column), self._totals) for row in self._table.rows)
+        return evaluate(self._table.folded(column), self._totals)
 
     def mfu(self, step_time_s: float, hardware: str | Device, devices: int, precision: str = "bf16") -> float:
         """Model FLOPs over the dense peak, for a measured step time and the world size."""

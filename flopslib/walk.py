@@ -102,8 +102,8 @@ class _Stream:
             indices.append(index)
         sites = []
         for visits, _, indices in groups.values():
-            place = section, tuple(indices) if section is Section.DECODER else (), len(indices)
-            sites += [Site(*place, *visit) for visit in visits]
+            decoder_layers = tuple(indices) if section is Section.DECODER else ()
+            sites += [Site(section, decoder_layers, len(indices), *visit) for visit in visits]
         return sites
 
     def _visit(self, layer: Layer, section: Section, all_frozen: bool) -> tuple[list[_Visit], bool]:

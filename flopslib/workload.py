@@ -2,30 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from operator import index, mul
 from typing import Any
 
 from flopslib.errors import InputError
+from flopslib.lengths import Pieces, positive_integers, total_over
 from flopslib.validation import Settings, Size
 
 Grid = tuple[int, int, int]
 
 
-def _positive_integers(values: Any, what: str) -> list[int]:
-    try:
-        # Arrays and tensors convert in one call; their own integers would overflow.
-        numbers = list(map(index, values.tolist() if hasattr(values, "tolist") else values))
-    except TypeError:
-        raise InputError(f"{what} must be a list of whole numbers, not {values!r:.80}.") from None
-    if not numbers:
-        raise InputError(f"{what} is empty.")
-    if min(numbers) <= 0:
-        raise InputError(f"{what} must be positive, but holds {min(numbers)}.")
-    return numbers
-
-
 def _grid(values: Any) -> Grid:
-    sizes = _positive_integers(values, "An image's patch grid (t, h, w)")
+    sizes = positive_integers(values, "An image's patch grid (t, h, w)")
     if len(sizes) != 3:
         raise InputError(f"An image is a patch grid (t, h, w), not {tuple(sizes)}.")
     return sizes[0], sizes[1], sizes[2]
@@ -48,7 +35,7 @@ class Batch:
         rows: int | None = None,
         pad_to: int | None = None,
     ) -> None:
-        self.lengths = _positive_integers(seq_lens, "seq_lens")
+        self.lengths = positive_integers(seq_lens, "seq_lens")
         self.tokens = sum(self.lengths)
         self.images = [] if images is None else [_grid(grid) for grid in images]
         if rows is not None or pad_to is not None:
@@ -80,12 +67,20 @@ class Batch:
 class Statistic:
     """Something that a batch has a number of, such as tokens."""
 
-    def total(self, batch: Batch) -> int:
-        raise NotImplementedError
+    def pieces(self) -> Pieces:
+        """Its value for one document, if that is piecewise quadratic in the length. Such statistics add up to one."""
+        return ()
+
+    def total(self, batch: Batch) -> float:
+        """An exact integer, unless a trainer's convention takes a mean."""
+        return total_over(self.pieces(), batch.lengths)
 
 
 @dataclass(frozen=True)
 class Tokens(Statistic):
+    def pieces(self) -> Pieces:
+        return ((0, 2, 0),)
+
     def total(self, batch: Batch) -> int:
         return batch.tokens
 
@@ -96,7 +91,7 @@ class WithPadding(Statistic):
 
     statistic: Statistic
 
-    def total(self, batch: Batch) -> int:
+    def total(self, batch: Batch) -> float:
         return self.statistic.total(batch.padded)
 
 
@@ -116,17 +111,12 @@ class CausalPairs(Statistic):
 
     window: int | None = None
 
+    def pieces(self) -> Pieces:
+        # The pairs outside a window form a smaller triangle.
+        return ((0, 1, 1), (self.window, -1, -1)) if self.window else ((0, 1, 1),)
+
     def total(self, batch: Batch) -> int:
-        pairs = _triangles(batch.lengths)
-        if window := self.window:
-            # The pairs outside a window form a smaller triangle.
-            pairs -= _triangles([length - window for length in batch.lengths if length > window])
-        return pairs
-
-
-def _triangles(sides: list[int]) -> int:
-    squares: int = sum(map(mul, sides, sides))
-    return (squares + sum(sides)) // 2
+        return total_over(self.pieces(), batch.lengths)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,164 @@
+"""The ways in which trainers depart from the exact count. A switch rewrites one charge, and names no family."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from flopslib.architecture import Architecture, Block
+from flopslib.conventions.pairs import ChunkSquares, FullRows, IfLonger, MeanTopK, Squares
+from flopslib.count import FLOPS_PER_MAC, Charge
+from flopslib.masks import ChunkedPairs, SelectedPairs
+from flopslib.ops import AttentionCore, Component, DeltaRule, Embedding, IndexerCore, Linear, StateSpaceScan
+from flopslib.recipe import Recipe
+from flopslib.walk import Section, Site
+from flopslib.workload import TOKENS, CausalPairs, Patches, Statistic
+
+
+class Subject(NamedTuple):
+    """What is being counted."""
+
+    architecture: Architecture
+    recipe: Recipe
+
+
+Rule = Callable[[Charge, Subject], Iterable[Charge] | None]
+"""What a trainer charges in place of one charge, or None if it agrees."""
+
+
+def _core(block: Block) -> AttentionCore | None:
+    return next((op for op in block.ops if isinstance(op, AttentionCore)), None)
+
+
+def _top_k(block: Block) -> int | None:
+    core = _core(block)
+    return core.pairs.top_k if core and isinstance(core.pairs, SelectedPairs) else None
+
+
+def _has_scan(blocks: Iterable[Block]) -> bool:
+    return any(isinstance(op, StateSpaceScan) for block in blocks for op in block.ops)
+
+
+def _half(charge: Charge, twice_the_pairs: Statistic) -> Sequence[Charge]:
+    return [charge._replace(flops=charge.flops // 2, per=twice_the_pairs)]
+
+
+def free(*parts: Component | Section) -> Rule:
+    return lambda charge, _: () if charge.site.op.component in parts or charge.site.section in parts else None
+
+
+def full_backward(charge: Charge, subject: Subject) -> Sequence[Charge]:
+    return [charge._replace(passes=1 if subject.recipe.forward_only else 3)]
+
+
+def lookup_as_product(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
+    op, logits = charge.site.op, subject.architecture.logits
+    if isinstance(op, Embedding) and (op.entries, op.width) == (logits.outputs, logits.inputs):
+        return [charge._replace(flops=FLOPS_PER_MAC * op.parameters)]
+    return None
+
+
+def half_squares(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    if isinstance(charge.site.op, AttentionCore):
+        match charge.per:
+            case CausalPairs(window) | SelectedPairs(window):
+                return _half(charge, Squares(window))
+            case ChunkedPairs(chunk):
+                return _half(charge, ChunkSquares(chunk))
+    return None
+
+
+def windows_as(form: Callable[[int], Statistic]) -> Rule:
+    def rule(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+        match charge.site.op, charge.per:
+            case AttentionCore(pairs=CausalPairs()), Squares(int(window)):
+                return [charge._replace(per=form(window))]
+        return None
+
+    return rule
+
+
+def without_output_gate(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    op = charge.site.op
+    if isinstance(op, Linear) and op.gate:
+        return [charge._replace(flops=charge.flops - FLOPS_PER_MAC * op.inputs * op.gate)]
+    return None
+
+
+def delta_rule_as(flops_per_head: Callable[[DeltaRule], int]) -> Rule:
+    def rule(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+        op = charge.site.op
+        return [charge._replace(flops=op.heads * flops_per_head(op))] if isinstance(op, DeltaRule) else None
+
+    return rule
+
+
+def scan_at_seven(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    op = charge.site.op
+    if isinstance(op, StateSpaceScan):
+        return [charge._replace(flops=7 * op.heads * op.head_dim * op.state)]
+    return () if op.component is Component.CONVOLUTION and _has_scan([charge.site.block]) else None
+
+
+def latent_norms(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    op = charge.site.op
+    if isinstance(op, AttentionCore) and op.latent and not charge.product:
+        return charge, charge._replace(flops=FLOPS_PER_MAC * (op.latent.q_rank + op.latent.kv_rank), per=TOKENS)
+    return None
+
+
+def mergers_per_patch(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    merges = charge.site.op.component is Component.VISION_MERGER and isinstance(charge.per, Patches)
+    return [charge._replace(per=Patches())] if merges else None
+
+
+def without_free_size_tower(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
+    tower = subject.architecture.vision
+    return () if charge.site.section is Section.VISION and tower and not tower.frame else None
+
+
+def full_rows(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    return None if charge.site.section is Section.VISION else [charge._replace(per=FullRows(charge.per))]
+
+
+def mtp_as_full_attention(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    section = charge.site.section
+    if section is Section.MTP_LAYER and isinstance(charge.per, CausalPairs):
+        return [charge._replace(per=CausalPairs())]
+    return () if section in (Section.MTP_MERGE, Section.MTP_HEAD) else None
+
+
+def mtp_as_last_layer(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
+    """The last layer again, and three norms in the merge. Mamba hybrids keep their own layer and have no merge."""
+    site, (architecture, recipe) = charge.site, subject
+    if not recipe.mtp_layers or _has_scan(architecture.distinct_blocks()):
+        return () if site.section is Section.MTP_MERGE else None
+    if site.section is Section.MTP_MERGE and isinstance(site.op, Linear):
+        return [charge._replace(flops=charge.flops + FLOPS_PER_MAC * 3 * site.op.outputs)]
+    if len(architecture.layers) - 1 in site.layers[-1:]:
+        return charge, charge._replace(site=Site(Section.MTP_LAYER, (), recipe.mtp_layers, *site[3:]))
+    return () if site.section is Section.MTP_LAYER else None
+
+
+def indexer_beyond_top_k(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    op = charge.site.op
+    if op.component in (Component.INDEXER_PROJ, Component.INDEXER_CORE) and (top_k := _top_k(charge.site.block)):
+        [charge] = _half(charge, Squares()) if isinstance(op, IndexerCore) else [charge]
+        return [charge._replace(per=IfLonger(charge.per, top_k))]
+    return None
+
+
+def absorbed_and_distilled(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    """Sparse attention in the latent space, with an indexer that learns from its scores."""
+    op, core, top_k = charge.site.op, _core(charge.site.block), _top_k(charge.site.block)
+    if not (core and core.latent and top_k):
+        return None
+    selected, trains = MeanTopK(top_k), charge.passes > 1
+    keys, values = core.heads * (core.latent.kv_rank + core.latent.rope_dim), core.heads * core.latent.kv_rank
+    if op is core:
+        return [charge._replace(flops=(keys, values)[charge.product], per=selected)]
+    if op.component is Component.INDEXER_PROJ:
+        return [charge._replace(passes=1 + trains)]
+    if isinstance(op, IndexerCore):
+        # On the selected pairs alone: both gradients of its scores, and the core's scores that teach it.
+        loss = charge._replace(flops=charge.flops + keys, per=selected, passes=int(trains), forward=False)
+        return charge._replace(passes=1), loss
+    return None

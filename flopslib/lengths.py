@@ -1,0 +1,93 @@
+"""Sums over the lengths of documents, at the speed that a call in a training loop deserves."""
+
+import struct
+from collections.abc import Iterable
+from math import hypot
+from operator import index, mul
+from typing import Any
+
+from flopslib.errors import InputError
+from flopslib.validation import MAX_SIZE
+
+Pieces = tuple[tuple[int, int, int], ...]
+"""A piecewise quadratic in a document's length, with a piece (start, a, b) that starts at 0 first.
+
+A document that is x tokens longer than `start` gets (a x + b x²) / 2 from that piece.
+"""
+
+# From this many documents on, an array repays the cost of making it.
+_MANY = 200
+# Below this many tokens, a float's square root of the sum of squares gives the sum back exactly.
+_EXACT_IN_FLOAT = 2**24
+
+
+def positive_integers(values: Any, what: str) -> list[int]:
+    try:
+        # Arrays and tensors convert in one call; their own integers would overflow.
+        numbers = list(map(index, values.tolist() if hasattr(values, "tolist") else values))
+    except TypeError:
+        raise InputError(f"{what} must be a list of whole numbers, not {values!r:.80}.") from None
+    if not numbers:
+        raise InputError(f"{what} is empty.")
+    if min(numbers) <= 0:
+        raise InputError(f"{what} must be positive, but holds {min(numbers)}.")
+    if max(numbers) > MAX_SIZE:
+        raise InputError(f"{what} holds a number above the limit of {MAX_SIZE:,}.")
+    return numbers
+
+
+def sum_of_pieces(terms: Iterable[tuple[Pieces, int]]) -> Pieces:
+    """One quadratic for a weighted sum of several."""
+    merged: dict[int, tuple[int, int]] = {}
+    for pieces, weight in terms:
+        for start, a, b in pieces:
+            linear, square = merged.get(start, (0, 0))
+            merged[start] = linear + weight * a, square + weight * b
+    return tuple((start, *merged[start]) for start in sorted(merged))
+
+
+def total_over(pieces: Pieces, lengths: Any) -> int:
+    """The sum of a quadratic over `lengths`, which are checked on the way."""
+    if type(lengths) is not list:
+        lengths = positive_integers(lengths, "seq_lens")
+    if len(lengths) >= _MANY and (doubled := _doubled_total_as_array(pieces, lengths)) is not None:
+        return doubled // 2
+    try:
+        # Anything but Python's integers makes a sum of another type.
+        plain = type(tokens := sum(lengths)) is int and min(lengths) > 0
+        plain = plain and (tokens <= MAX_SIZE or max(lengths) <= MAX_SIZE)
+    except (TypeError, ValueError):
+        plain = False
+    if not plain:
+        return total_over(pieces, positive_integers(lengths, "seq_lens"))
+    doubled, beyond = 0, lengths
+    for start, a, b in pieces:
+        if start:
+            beyond = _beyond(lengths, start)
+            tokens = sum(beyond)
+        squares = int(hypot(*beyond) ** 2 + 0.5) if tokens < _EXACT_IN_FLOAT else sum(map(mul, beyond, beyond))
+        doubled += a * tokens + b * squares
+    return doubled // 2
+
+
+def _beyond(lengths: list[int], start: int) -> list[int]:
+    return [length - start for length in lengths if length > start]
+
+
+def _doubled_total_as_array(pieces: Pieces, lengths: list[int]) -> int | None:
+    """None unless all lengths are positive integers whose squares add up within 64 bits."""
+    import numpy as np
+
+    try:
+        array = np.frombuffer(struct.Struct(f"{len(lengths)}q").pack(*lengths), np.int64)
+    except (struct.error, TypeError):
+        return None
+    longest = array.item(array.argmax())
+    if array.item(array.argmin()) <= 0 or len(lengths) * longest**2 >= 2**63:
+        return None
+    doubled = 0
+    for start, a, b in pieces:
+        if start < longest:
+            beyond = np.maximum(array, start) - start if start else array
+            doubled += a * int(beyond.sum()) + b * int(beyond.dot(beyond))
+    return doubled
