@@ -1,4 +1,5 @@
 model_type: deepseek_v3
+published_parameters: 671e9
 vocab_size: 129280
 hidden_size: 7168
 num_hidden_layers: 61

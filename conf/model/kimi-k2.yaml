@@ -1,4 +1,5 @@
 model_type: kimi_k2
+published_parameters: 1.04e12
 vocab_size: 163840
 hidden_size: 7168
 num_hidden_layers: 61

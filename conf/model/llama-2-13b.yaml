@@ -1,4 +1,5 @@
 model_type: llama
+published_parameters: 13e9
 vocab_size: 32000
 hidden_size: 5120
 num_hidden_layers: 40

@@ -1,4 +1,5 @@
 model_type: llama
+published_parameters: 70e9
 vocab_size: 32000
 hidden_size: 8192
 num_hidden_layers: 80

@@ -1,4 +1,5 @@
 model_type: llama
+published_parameters: 405e9
 vocab_size: 128256
 hidden_size: 16384
 num_hidden_layers: 126

@@ -1,4 +1,5 @@
 model_type: llama
+published_parameters: 1.23e9
 vocab_size: 128256
 hidden_size: 2048
 num_hidden_layers: 16

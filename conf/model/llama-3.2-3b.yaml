@@ -1,4 +1,5 @@
 model_type: llama
+published_parameters: 3.21e9
 vocab_size: 128256
 hidden_size: 3072
 num_hidden_layers: 28

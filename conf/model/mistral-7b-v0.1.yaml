@@ -1,4 +1,5 @@
 model_type: mistral
+published_parameters: 7.3e9
 vocab_size: 32000
 hidden_size: 4096
 num_hidden_layers: 32

@@ -1,4 +1,5 @@
 model_type: mistral
+published_parameters: 12e9
 vocab_size: 131072
 hidden_size: 5120
 num_hidden_layers: 40

@@ -1,4 +1,5 @@
 model_type: mixtral
+published_parameters: 141e9
 vocab_size: 32000
 hidden_size: 6144
 num_hidden_layers: 56

@@ -1,4 +1,5 @@
 model_type: qwen2_moe
+published_parameters: 14.3e9
 vocab_size: 151936
 hidden_size: 2048
 num_hidden_layers: 24

@@ -1,4 +1,5 @@
 model_type: qwen2
+published_parameters: 0.49e9
 vocab_size: 151936
 hidden_size: 896
 num_hidden_layers: 24

@@ -1,4 +1,5 @@
 model_type: qwen2
+published_parameters: 32.5e9
 vocab_size: 152064
 hidden_size: 5120
 num_hidden_layers: 64

@@ -1,4 +1,5 @@
 model_type: qwen2
+published_parameters: 3.09e9
 vocab_size: 151936
 hidden_size: 2048
 num_hidden_layers: 36

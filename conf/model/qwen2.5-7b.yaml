@@ -1,4 +1,5 @@
 model_type: qwen2
+published_parameters: 7.61e9
 vocab_size: 152064
 hidden_size: 3584
 num_hidden_layers: 28

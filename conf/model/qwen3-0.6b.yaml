@@ -1,4 +1,5 @@
 model_type: qwen3
+published_parameters: 0.6e9
 vocab_size: 151936
 hidden_size: 1024
 num_hidden_layers: 28

@@ -1,4 +1,5 @@
 model_type: qwen3
+published_parameters: 14.8e9
 vocab_size: 151936
 hidden_size: 5120
 num_hidden_layers: 40

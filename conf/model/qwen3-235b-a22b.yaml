@@ -1,4 +1,5 @@
 model_type: qwen3_moe
+published_parameters: 235e9
 vocab_size: 151936
 hidden_size: 4096
 num_hidden_layers: 94

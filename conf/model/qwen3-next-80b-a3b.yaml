@@ -1,4 +1,5 @@
 model_type: qwen3_next
+published_parameters: 80e9
 vocab_size: 151936
 hidden_size: 2048
 num_hidden_layers: 48

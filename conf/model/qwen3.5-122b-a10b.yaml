@@ -1,4 +1,5 @@
 model_type: qwen3_5_moe
+published_parameters: 122e9
 vocab_size: 248320
 hidden_size: 3072
 num_hidden_layers: 48

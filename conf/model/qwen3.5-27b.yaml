@@ -1,4 +1,5 @@
 model_type: qwen3_5
+published_parameters: 27e9
 vocab_size: 248320
 hidden_size: 5120
 num_hidden_layers: 64

@@ -1,4 +1,5 @@
 model_type: qwen3_5_moe
+published_parameters: 35e9
 vocab_size: 248320
 hidden_size: 2048
 num_hidden_layers: 40

@@ -1,6 +1,6 @@
 """DeepSeek-V2, V3 and V3.2. Kimi K2 has the layout of V3."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from flopslib import blocks
 from flopslib.architecture import Block
@@ -83,6 +83,9 @@ class DeepseekV3(DeepseekExperts):
 
 
 class DeepseekV2(DeepseekV3):
+    # Its rotary positions are complex numbers, which need an even stride.
+    samples: ClassVar[dict[str, tuple[Any, ...]]] = {"kv_lora_rank": (10, 22)}
+
     vocab_size: Size = 102400
     hidden_size: Size = 4096
     num_hidden_layers: Depth = 32

@@ -1,21 +1,20 @@
 """DeepSeek-V4."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import model_validator
 
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks import compressed
 from flopslib.errors import unknown
-from flopslib.families.base import SLIDING, ConfigPart, Decoder, Depth, Rules, aliased, spelt
+from flopslib.families.base import SLIDING, Decoder, Depth, Rules, aliased, spelt
 from flopslib.validation import Size
 
 LIGHT, HEAVY = "compressed_sparse_attention", "heavily_compressed_attention"
+_RATE_KEYS = {LIGHT: "compress_rate_csa", HEAVY: "compress_rate_hca"}
 _CONNECTIONS = ("attn_hc", "ffn_hc")
-
-
-class _Rates(ConfigPart):
-    compressed_sparse_attention: Size = 4
-    heavily_compressed_attention: Size = 128
 
 
 class DeepseekV4(Decoder):
@@ -33,9 +32,8 @@ class DeepseekV4(Decoder):
     o_groups: Size = 8
     o_lora_rank: Size = 1024
     sliding_window: Size = 128
-    compress_rates: _Rates | None = None
-    compress_rate_csa: Size | None = None
-    compress_rate_hca: Size | None = None
+    compress_rate_csa: Size = 4
+    compress_rate_hca: Size = 128
     index_n_heads: Size = 64
     index_head_dim: Size = 128
     index_topk: Size = 512
@@ -44,6 +42,16 @@ class DeepseekV4(Decoder):
     n_routed_experts: Size = aliased(256, "num_local_experts", "n_routed_experts")
     num_experts_per_tok: Size = 6
     mlp_bias: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _flatten_rates(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        if not isinstance(rates := values.get("compress_rates") or {}, Mapping):
+            raise ValueError("compress_rates should hold a rate for each layer type")
+        nested = {key: rates[kind] for kind, key in _RATE_KEYS.items() if kind in rates}
+        return nested | {key: value for key, value in values.items() if value is not None}
 
     def rules(self) -> Rules:
         return {"layer_types": lambda index: LIGHT if index > 2 and index % 2 else HEAVY}
@@ -55,9 +63,8 @@ class DeepseekV4(Decoder):
         return self.layer_types[index]
 
     def mixer(self, index: int) -> Block:
-        kind, rates = self.layer_type(index), self.compress_rates or _Rates()
-        light = self.compress_rate_csa or rates.compressed_sparse_attention
-        rate = {SLIDING: None, LIGHT: light, HEAVY: self.compress_rate_hca or rates.heavily_compressed_attention}
+        kind, light = self.layer_type(index), self.compress_rate_csa
+        rate = {SLIDING: None, LIGHT: light, HEAVY: self.compress_rate_hca}
         if not isinstance(kind, str) or kind not in rate:
             raise unknown("entry of layer_types", kind, rate, "compress_ratios spells them 0, 4 and 128.")
         width, q_rank = self.hidden_size, self.q_lora_rank

@@ -1,0 +1,17 @@
+model_type: deepseek_v2
+published_parameters: 15.7e9
+vocab_size: 102400
+hidden_size: 2048
+num_hidden_layers: 27
+num_attention_heads: 16
+first_k_dense_replace: 1
+intermediate_size: 10944
+moe_intermediate_size: 1408
+n_routed_experts: 64
+n_shared_experts: 2
+num_experts_per_tok: 6
+q_lora_rank: null
+kv_lora_rank: 512
+qk_nope_head_dim: 128
+qk_rope_head_dim: 64
+v_head_dim: 128

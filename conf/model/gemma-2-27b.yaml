@@ -1,0 +1,10 @@
+model_type: gemma2
+published_parameters: 27.228e9
+vocab_size: 256000
+hidden_size: 4608
+num_hidden_layers: 46
+num_attention_heads: 32
+num_key_value_heads: 16
+head_dim: 128
+sliding_window: 4096
+intermediate_size: 36864

@@ -1,0 +1,10 @@
+model_type: gemma2
+published_parameters: 2.615e9
+vocab_size: 256000
+hidden_size: 2304
+num_hidden_layers: 26
+num_attention_heads: 8
+num_key_value_heads: 4
+head_dim: 256
+sliding_window: 4096
+intermediate_size: 9216

@@ -1,0 +1,10 @@
+model_type: gemma2
+published_parameters: 9.242e9
+vocab_size: 256000
+hidden_size: 3584
+num_hidden_layers: 42
+num_attention_heads: 16
+num_key_value_heads: 8
+head_dim: 256
+sliding_window: 4096
+intermediate_size: 14336

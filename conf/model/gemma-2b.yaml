@@ -1,0 +1,9 @@
+model_type: gemma
+published_parameters: 2.506e9
+vocab_size: 256000
+hidden_size: 2048
+num_hidden_layers: 18
+num_attention_heads: 8
+num_key_value_heads: 1
+head_dim: 256
+intermediate_size: 16384

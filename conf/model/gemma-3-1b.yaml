@@ -1,0 +1,11 @@
+model_type: gemma3_text
+published_parameters: 1.0e9
+vocab_size: 262144
+hidden_size: 1152
+num_hidden_layers: 26
+num_attention_heads: 4
+num_key_value_heads: 1
+head_dim: 256
+sliding_window: 512
+intermediate_size: 6912
+sliding_window_pattern: 6

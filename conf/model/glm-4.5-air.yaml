@@ -1,0 +1,15 @@
+model_type: glm4_moe
+published_parameters: 106e9
+vocab_size: 151552
+hidden_size: 4096
+num_hidden_layers: 46
+num_attention_heads: 96
+num_key_value_heads: 8
+head_dim: 128
+first_k_dense_replace: 1
+intermediate_size: 10944
+moe_intermediate_size: 1408
+n_routed_experts: 128
+n_shared_experts: 1
+num_experts_per_tok: 8
+attention_bias: true

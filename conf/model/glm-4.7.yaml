@@ -1,0 +1,16 @@
+model_type: glm4_moe
+published_parameters: 355e9
+vocab_size: 151552
+hidden_size: 5120
+num_hidden_layers: 92
+num_attention_heads: 96
+num_key_value_heads: 8
+head_dim: 128
+first_k_dense_replace: 3
+intermediate_size: 12288
+moe_intermediate_size: 1536
+n_routed_experts: 160
+n_shared_experts: 1
+num_experts_per_tok: 8
+attention_bias: true
+use_qk_norm: true

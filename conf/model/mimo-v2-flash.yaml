@@ -1,0 +1,14 @@
+model_type: mimo_v2_flash
+published_parameters: 309e9
+vocab_size: 152576
+hidden_size: 4096
+num_hidden_layers: 48
+num_attention_heads: 64
+num_key_value_heads: 4
+head_dim: 192
+sliding_window: 129
+v_head_dim: 128
+intermediate_size: 16384
+moe_intermediate_size: 2048
+n_routed_experts: 256
+num_experts_per_tok: 8

@@ -1,0 +1,10 @@
+model_type: minimax_m2
+vocab_size: 200064
+hidden_size: 3072
+num_hidden_layers: 62
+num_attention_heads: 48
+num_key_value_heads: 8
+head_dim: 128
+intermediate_size: 1536
+num_local_experts: 256
+num_experts_per_tok: 8

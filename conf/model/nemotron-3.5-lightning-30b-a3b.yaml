@@ -1,0 +1,17 @@
+model_type: nemotron_h
+vocab_size: 131072
+hidden_size: 2688
+hybrid_override_pattern: MEMEM*EMEMEM*EMEMEM*EMEMEM*EMEMEM*EMEMEMEM*EMEMEMEME
+num_attention_heads: 32
+num_key_value_heads: 2
+head_dim: 128
+mamba_num_heads: 64
+mamba_head_dim: 64
+ssm_state_size: 128
+n_groups: 8
+conv_kernel: 4
+chunk_size: 128
+n_routed_experts: 128
+num_experts_per_tok: 6
+moe_intermediate_size: 1856
+moe_shared_expert_intermediate_size: 3712

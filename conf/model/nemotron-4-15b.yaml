@@ -1,0 +1,9 @@
+model_type: nemotron
+published_parameters: 15.7e9
+vocab_size: 256000
+hidden_size: 6144
+num_hidden_layers: 32
+num_attention_heads: 48
+num_key_value_heads: 8
+head_dim: 128
+intermediate_size: 24576

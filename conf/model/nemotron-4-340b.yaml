@@ -1,0 +1,9 @@
+model_type: nemotron
+published_parameters: 341e9
+vocab_size: 256000
+hidden_size: 18432
+num_hidden_layers: 96
+num_attention_heads: 96
+num_key_value_heads: 8
+head_dim: 192
+intermediate_size: 73728

@@ -1,0 +1,10 @@
+model_type: olmoe
+published_parameters: 6.9e9
+vocab_size: 50304
+hidden_size: 2048
+num_hidden_layers: 16
+num_attention_heads: 16
+num_key_value_heads: 16
+intermediate_size: 1024
+num_experts: 64
+num_experts_per_tok: 8

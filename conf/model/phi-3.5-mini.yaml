@@ -1,0 +1,9 @@
+model_type: phi3
+published_parameters: 3.8e9
+vocab_size: 32064
+hidden_size: 3072
+num_hidden_layers: 32
+num_attention_heads: 32
+num_key_value_heads: 32
+intermediate_size: 8192
+sliding_window: 262144
