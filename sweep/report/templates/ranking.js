@@ -1,0 +1,63 @@
+// Which set-ups are best?
+
+const ranked = (points, measure) => points.filter(point => known(point[measure]))
+  .sort((a, b) => MEASURES[measure].sign * (a[measure] - b[measure]));
+
+function verdict(points, measure) {
+  const [point] = ranked(points, measure);
+  if (!point) return null;
+  const { best, show } = MEASURES[measure], [where, ...how] = describe(point), range = rangeOf(point, measure);
+  const beside = measure === "cost" ? `for ${rounded(point.token_budget / 1e9)}B tokens in ${rounded(point.days)} days`
+    : range.every(known) && range.map(show).join(" to ");
+  return h("div", { className: "card" },
+    h("div", { className: "note" }, points.length > 1 ? best : MEASURES[measure].title, " ", h("span", { className: `tag ${point.mfu_source}` }, point.mfu_source)),
+    h("div", null, h("strong", null, show(point[measure])), " ", h("span", { className: "note" }, beside)),
+    h("div", null, h("b", null, where)), h("div", { className: "note" }, how.join(", ")));
+}
+
+function commandOf(point) {
+  const code = h("pre", null, point.command);
+  const copy = button("Copy", async () => {
+    getSelection().selectAllChildren(code);
+    copy.textContent = await navigator.clipboard?.writeText(point.command).then(() => "Copied", () => null) ?? "Selected";
+  });
+  return h("div", { className: "command" }, code, copy);
+}
+
+function rankingSection(points) {
+  const candidates = points.filter(point => point.ranked);
+  if (!candidates.length) return [note("No set-up here can run. The reasons are at the end of the page.")];
+  const measures = Object.keys(MEASURES).filter(measure => candidates.some(point => known(point[measure])));
+  const rankBy = measures.includes(state.rankBy) ? state.rankBy : "mfu";
+  const sources = groupBy(candidates, point => point.mfu_source);
+
+  const all = ranked(candidates, rankBy);
+  const ofEach = [...groupBy(all, point => `${point.mfu_source} ${point.model}`).values()].map(rows => rows[0]);
+  const canFold = all.length > FEW_ROWS && distinct(all, point => point.model).length > 1;
+  const rows = canFold && state.onePerModel ? ofEach : all;
+
+  // A setting that all rows share is in the cards and the export, and would only widen the table.
+  const ifVaried = (title, value) => ({ ...text(title, value), hidden: distinct(rows, value).length < 2 });
+  const columns = [
+    text("model", modelName, "name"),
+    figure("MFU", point => point.mfu, percent),
+    figure("tokens/s/device", point => point.tokens_per_s_per_device),
+    text("hardware", deviceName),
+    figure("devices", point => point.devices),
+    text("batch × length", batchOf),
+    ...["mfu_source", "sequence", "task", "convention", "precision", "stack"].map(name => ifVaried(name.replace("mfu_", ""), point => point[name])),
+    text("layout", layoutOf),
+    figure("memory (GB)", point => point.memory_gb),
+    figure("days", point => point.days, rounded),
+    figure("cost", point => point.cost),
+    ...["hfu", "step_time_s", "step_time_low_s", "step_time_high_s", "extrapolated", "command"].map(name => ({ ...text(name, point => point[name]), hidden: true })),
+  ];
+  return [
+    [...sources.values()].map(group => h("div", { className: "cards" }, measures.map(measure => verdict(group, measure)))),
+    controls(all.length > 1 && menu("rank by", measures.map(name => [name, MEASURES[name].title]), rankBy, value => { state.rankBy = value; }),
+      canFold && toggle("Only each model's best", "onePerModel")),
+    table("ranking", columns, rows, { detail: commandOf }),
+    distinct(all, point => point.precision).length > 1
+      && note("MFU is over the peak of each row's own precision, so a faster fp8 run can have the lower MFU. Compare precisions by tokens/s."),
+  ];
+}
