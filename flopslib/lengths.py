@@ -10,7 +10,7 @@ from flopslib.errors import InputError
 from flopslib.validation import MAX_SIZE
 
 Pieces = tuple[tuple[int, int, int], ...]
-"""A piecewise quadratic in a document's length, with a piece (start, a, b) that starts at 0 first.
+"""A piecewise quadratic in a document's length, as pieces (start, a, b) in rising order of start.
 
 A document that is x tokens longer than `start` gets (a x + b x²) / 2 from that piece.
 """
@@ -60,18 +60,23 @@ def total_over(pieces: Pieces, lengths: Any) -> int:
         plain = False
     if not plain:
         return total_over(pieces, positive_integers(lengths, "seq_lens"))
-    doubled, beyond = 0, lengths
+    doubled = 0
     for start, a, b in pieces:
         if start:
-            beyond = _beyond(lengths, start)
-            tokens = sum(beyond)
-        squares = int(hypot(*beyond) ** 2 + 0.5) if tokens < _EXACT_IN_FLOAT else sum(map(mul, beyond, beyond))
-        doubled += a * tokens + b * squares
+            lengths = _longer(lengths, start)
+            tokens = sum(lengths)
+        squares = int(hypot(*lengths) ** 2 + 0.5) if tokens < _EXACT_IN_FLOAT else sum(map(mul, lengths, lengths))
+        if start:
+            # Shifting the sums is quicker than shifting each length.
+            beyond = tokens - start * len(lengths)
+            doubled += a * beyond + b * (squares - start * (tokens + beyond))
+        else:
+            doubled += a * tokens + b * squares
     return doubled // 2
 
 
-def _beyond(lengths: list[int], start: int) -> list[int]:
-    return [length - start for length in lengths if length > start]
+def _longer(lengths: list[int], start: int) -> list[int]:
+    return [length for length in lengths if length > start]
 
 
 def _doubled_total_as_array(pieces: Pieces, lengths: list[int]) -> int | None:

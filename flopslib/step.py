@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from flopslib.count import evaluate
 from flopslib.hardware import Device, above_peak, find_device, utilisation
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from flopslib.model import Model
+    from flopslib.prediction import Prediction
 
 FLOPS_COLUMNS = ("forward_flops", "train_flops", "hardware_flops")
 
@@ -52,6 +53,14 @@ class Step:
     def hfu(self, step_time_s: float, hardware: str | Device, devices: int, precision: str = "bf16") -> float:
         """As `mfu`, for the FLOPs that the kernels run."""
         return _measured(self.hardware_flops, step_time_s, hardware, devices, precision)
+
+    def predict(
+        self, hardware: str | Device, devices: int | str = "auto", precision: str = "bf16", **options: Any
+    ) -> "Prediction":
+        """Step time and memory, with this step as the global batch. See `flopslib.prediction.predict_step`."""
+        from flopslib.prediction import predict_step
+
+        return predict_step(self, hardware, devices, precision, **options)
 
     def to_pandas(self) -> "pd.DataFrame":
         """A row for each layer and component. `layer` is null outside the decoder layers."""
