@@ -17,6 +17,8 @@ REASONS = (
     "pp x vp exceeds the layers",
     "dp x micro_batch does not divide the global batch",
 )
+UNEVEN = REASONS[-2:]
+"""Most trainers refuse these, but the time of the uneven schedule is well defined."""
 OUTER_LAYERS = 2
 """The embedding and the head may each take the place of a layer in a pipeline."""
 

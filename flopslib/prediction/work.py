@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from flopslib.count import FLOPS_PER_MAC
+from flopslib.gradients import Passes
 from flopslib.loading import load
 from flopslib.ops import INPUT, AttentionCore, Component, Embedding, IndexerCore, Linear, Product, Scale
 from flopslib.prediction.layout import Floats
 from flopslib.prediction.saved import saved_tensors
 from flopslib.recipe import Recipe
-from flopslib.walk import Passes, Section, Site
+from flopslib.walk import Section, Site
 from flopslib.workload import TOKENS, Batch, Statistic
 
 if TYPE_CHECKING:

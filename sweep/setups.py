@@ -1,0 +1,125 @@
+"""A table of set-ups, with or without their measured speed. An empty cell is unknown."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ConfigDict, field_validator
+
+import flopslib
+from flopslib.errors import InputError, about
+from flopslib.hardware import above_peak, find_device, number_format
+from flopslib.lora import LoRA
+from flopslib.model import Model
+from flopslib.prediction.layout import AUTO, Layout
+from flopslib.prediction.machine import NODE, Machine
+from flopslib.prediction.runs import Setup
+from flopslib.prediction.stacks import stack_of_run
+from flopslib.recipe import Recipe
+from flopslib.validation import Count, Rate, Settings, Size
+from sweep.tables import Row, read_table
+
+MAX_SETUPS = 200_000
+COLUMNS: dict[str, type] = {
+    **dict.fromkeys(("id", "model", "hardware", "framework", "version", "task", "precision", "attention"), str),
+    **dict.fromkeys(("sharding", "recompute", "flag"), str),
+    **dict.fromkeys(("devices", "seq_len", "global_batch", "micro_batch", "tp", "pp", "cp", "ep", "vp"), int),
+    **dict.fromkeys(("mtp_layers", "lora_rank"), int),
+    **dict.fromkeys(("tokens_per_s_per_device", "step_time_s"), float),
+}
+USUAL_SEQ_LEN, USUAL_PASS_TOKENS, USUAL_PASSES, USUAL_DEVICES = 4096, 16384, 8, 8 * NODE
+
+
+class _Cells(Settings):
+    model_config = ConfigDict(extra="ignore")
+
+    model: str
+    hardware: str
+    framework: str | None = None
+    version: str | None = None
+    task: Literal["pretrain", "sft", "lora"] = "pretrain"
+    precision: str | None = None
+    attention: Literal["fused", "unfused"] = "fused"
+    seq_len: Size = USUAL_SEQ_LEN
+    global_batch: Size | None = None
+    mtp_layers: Count = 0
+    lora_rank: Size = 16
+
+    @field_validator("task", "precision", "attention", mode="before")
+    @classmethod
+    def _any_case(cls, text: str) -> str:
+        return text.lower()
+
+
+class _Speed(Settings):
+    model_config = ConfigDict(extra="ignore")
+
+    tokens_per_s_per_device: Rate | None = None
+    step_time_s: Rate | None = None
+
+
+def rows_of(path: Path) -> Iterator[Row]:
+    count = 0
+    for count, row in enumerate(read_table(path, COLUMNS), 1):
+        if count > MAX_SETUPS:
+            raise InputError(f"{path} is over the limit of {MAX_SETUPS:,} set-ups. A sweep takes larger grids.")
+        yield row
+    if not count:
+        raise InputError(f"{path} has no rows.")
+
+
+def setup_of(row: Row, folder: Path) -> Setup:
+    """`folder` holds the table, and is where a model's file is looked for first."""
+    known = {key: value for key, value in row.values.items() if str(value).lower() != "unknown"}
+    with about(row.place):
+        cells = _Cells.read(known)
+        layout = Layout.read({key: known[key] for key in Layout.model_fields if key in known})
+        device = find_device(cells.hardware)
+        precision = cells.precision or ("bf16" if device.bf16_tflops else "fp16")
+        number_format(precision)
+        stack = stack_of_run(cells.framework, cells.version, device)
+        recipe = _recipe(cells.lora_rank if cells.task == "lora" else None, cells.mtp_layers)
+        machine = Machine(device, precision, stack, cells.attention == "unfused")
+        batch = cells.global_batch or _usual_batch(layout, cells.seq_len)
+        return Setup(_model(cells.model, folder), recipe, cells.seq_len, batch, machine, layout)
+
+
+def measured_rate(row: Row, setup: Setup) -> float:
+    """Tokens per second and device."""
+    with about(row.place):
+        speed = _Speed.read(row.values)
+        if isinstance(setup.layout.devices, str) or "seq_len" not in row.values:
+            raise InputError("A measured run needs devices and seq_len.")
+        if speed.tokens_per_s_per_device:
+            rate = speed.tokens_per_s_per_device
+        elif speed.step_time_s and "global_batch" in row.values:
+            rate = setup.global_batch * setup.seq_len / speed.step_time_s / setup.layout.devices
+        else:
+            raise InputError("A measured run needs tokens_per_s_per_device, or step_time_s and global_batch.")
+        if (share := setup.mfu(rate)) > 1:
+            raise InputError(above_peak(share))
+        return rate
+
+
+@cache
+def _recipe(lora_rank: int | None, mtp_layers: int) -> Recipe:
+    return Recipe(lora=LoRA(lora_rank) if lora_rank else None, mtp_layers=mtp_layers)
+
+
+@cache
+def _model(name: str, folder: Path) -> Model:
+    beside = (folder / name, folder / "models" / f"{name}.json")
+    return flopslib.load(next((path for path in beside if path.exists()), name))
+
+
+def _usual_batch(layout: Layout, seq_len: int) -> int:
+    """A batch that keeps the layout busy: a few micro batches for each stage."""
+
+    def given(key: str, otherwise: int) -> int:
+        value: Any = getattr(layout, key)
+        return otherwise if value == AUTO else int(value)
+
+    replicas = max(given("devices", USUAL_DEVICES) // (given("tp", 1) * given("cp", 1)), 1)
+    passes = 1 if layout.sharding == "fsdp" and layout.pp == 1 else USUAL_PASSES
+    return replicas * passes * given("micro_batch", 1 << (max(USUAL_PASS_TOKENS // seq_len, 1).bit_length() - 1))
