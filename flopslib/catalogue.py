@@ -20,4 +20,4 @@ def names(group: str) -> tuple[str, ...]:
 
 @cache
 def entry(group: str, name: str) -> dict[str, Any]:
-    return dict(yaml.safe_load((CONF / group / f"{name}.yaml").read_bytes()))
+    return dict(yaml.load((CONF / group / f"{name}.yaml").read_bytes(), yaml.CSafeLoader))

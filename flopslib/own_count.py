@@ -34,16 +34,13 @@ class OwnCount(Statistic):
         flops: Counter[Statistic] = Counter({self: 1})
         return CostTable((Row((), Component.OWN_COUNT, train_flops=flops, hardware_flops=flops),))
 
-    def total(self, batch: Batch, copies: int = 1, sequences: int | None = None) -> int:
-        """The FLOPs of `copies` of a batch. Packed, these are fewer `sequences` than documents."""
-        batch_size = sequences or copies * len(batch.lengths)
+    def total(self, batch: Batch) -> int:
         try:
             if self.method:
-                flops = self.method(batch_size)
+                flops = self.method(batch.rows)
             else:
                 function, wanted = find_function(self.name)
-                lengths = batch.lengths * copies if "seq_lens" in wanted else None
-                offered = dict(zip(ARGUMENTS, (batch_size, lengths, self.config), strict=True))
+                offered = dict(zip(ARGUMENTS, (batch.rows, list(batch.lengths), self.config), strict=True))
                 flops = function(**{name: offered[name] for name in wanted})
         except Exception as error:
             raise InputError(f"The model's own count, {self.name}, raised {type(error).__name__}: {error}") from error

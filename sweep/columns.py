@@ -15,6 +15,36 @@ class Labels(NamedTuple):
     texts: Sequence[str | None]
 
 
+def take(values: Any, rows: NDArray[np.intp]) -> Any:
+    """Some rows of a column."""
+    if isinstance(values, Labels):
+        return Labels(values.codes[rows], values.texts)
+    return values[rows] if isinstance(values, np.ndarray) else values
+
+
+class Columns:
+    """Columns that are filled in a few rows at a time. The other rows are null."""
+
+    def __init__(self, rows: int) -> None:
+        self.rows = rows
+        self.values: dict[str, Any] = {}
+
+    def put(self, rows: NDArray[np.intp], columns: Mapping[str, Any]) -> None:
+        for name, values in columns.items():
+            is_text = isinstance(values, str | tuple)
+            if name not in self.values:
+                self.values[name] = (
+                    Labels(np.zeros(self.rows, np.int32), [None]) if is_text else np.full(self.rows, np.nan)
+                )
+            column = self.values[name]
+            if is_text:
+                codes, texts = (0, [values]) if isinstance(values, str) else values
+                column.codes[rows] = np.add(codes, len(column.texts), dtype=np.int32)
+                column.texts.extend(texts)
+            else:
+                column[rows] = values
+
+
 def build_table(schema: pa.Schema, rows: int, columns: Mapping[str, Any]) -> pa.Table:
     """A table of `schema`. A column is `Labels`, an array or one value; NaN, None and absent ones are null."""
     assert set(columns) <= set(schema.names), set(columns) - set(schema.names)
@@ -32,4 +62,4 @@ def _array(values: Any, kind: pa.DataType, rows: int) -> pa.Array:
     if values is None:
         return pa.nulls(rows, kind)
     numbers = np.broadcast_to(np.asarray(values, float if kind == pa.float64() else None), rows)
-    return pa.array(numbers, kind, from_pandas=True)
+    return pa.array(numbers, from_pandas=True).cast(kind)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from flopslib.count import CostTable
 from flopslib.ops import Component
-from sweep.columns import Labels, build_table
+from sweep.columns import Labels, build_table, take
 from sweep.schema import LAYERS
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def layer_rows(table: CostTable, totals: Floats, workloads: Mapping[str, Any]) -
     for start in range(0, len(totals), step):
         chunk = totals[start : start + step]
         workload, place = np.divmod(np.arange(len(chunk) * len(rows)), len(rows))
-        columns = {name: _take(values, start + workload) for name, values in workloads.items()}
+        columns = {name: take(values, start + workload) for name, values in workloads.items()}
         columns |= {name: (chunk @ matrix).ravel() for name, matrix in matrices.items()}
         columns |= {
             "layers": Labels(place, [format_layers(row.layers) for row in rows]),
@@ -54,12 +54,6 @@ def layer_rows(table: CostTable, totals: Floats, workloads: Mapping[str, Any]) -
 
 def _is_own_count(table: CostTable) -> bool:
     return table.rows[0].component is Component.OWN_COUNT
-
-
-def _take(values: Any, rows: NDArray[np.intp]) -> Any:
-    if isinstance(values, Labels):
-        return Labels(values.codes[rows], values.texts)
-    return values[rows] if isinstance(values, np.ndarray) else values
 
 
 def format_layers(indices: Sequence[int]) -> str | None:

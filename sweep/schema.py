@@ -4,6 +4,7 @@ import pyarrow as pa
 
 FORMAT_VERSION = 1
 PREDICTED, MEASURED = "predicted", "measured"
+OK, FAILED = "ok", "failed"
 
 _TEXT, _WHOLE, _REAL = pa.string(), pa.int64(), pa.float64()
 
@@ -75,6 +76,9 @@ POINTS = _schema(
     device_hours=_REAL,
     cost=_REAL,
     source=_TEXT,
+    log_format=_TEXT,
+    steady_records=_WHOLE,
+    train_time_s=_REAL,
     logged_mfu=_REAL,
     logged_tflops_per_device=_REAL,
     predicted_mfu=_REAL,

@@ -1,0 +1,2 @@
+# Sequences in an optimizer step, over all devices.
+size: 512

@@ -1,0 +1,2 @@
+# A config.json, its folder or a Hub id.
+path: ???

@@ -1,0 +1,2 @@
+forward_only: true
+mtp_layers: 0

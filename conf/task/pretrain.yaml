@@ -1,0 +1,2 @@
+frozen: []
+mtp_layers: 0

@@ -1,0 +1,1 @@
+"""From Hydra overrides to a plan of the grid, and from the plan to tables."""
