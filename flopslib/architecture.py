@@ -27,8 +27,12 @@ class VisionTower:
     blocks: Layer
     merge: int
     """Each `merge` x `merge` square of patches becomes one token."""
-    frame: tuple[int, int] | None = None
-    """The height and width in patches that every image or tile is resized to, if the tower takes no other."""
+    side: int | None = None
+    """The height and width of every grid, if the resolution is fixed."""
+
+    def tokens(self, batch: Batch) -> int:
+        """How many of the batch's tokens its images make."""
+        return Patches(self.merge).total(batch)
 
     def units(self) -> list[Layer]:
         """Each block as a layer of its own, so that repeats of it are counted once."""
@@ -37,11 +41,9 @@ class VisionTower:
 
     def check(self, batch: Batch) -> None:
         for grid in batch.images:
-            if self.frame and grid[1:] != self.frame:
-                raise InputError(f"Its tower takes patch grids (tiles, {self.frame[0]}, {self.frame[1]}), not {grid}.")
             if grid[1] % self.merge or grid[2] % self.merge:
                 raise InputError(f"The patch grid {grid} needs a height and width that {self.merge} divides.")
-        if (tokens := Patches(self.merge).total(batch)) > batch.tokens:
+        if (tokens := self.tokens(batch)) > batch.tokens:
             raise InputError(
                 f"The images make {tokens} tokens, but the sequences hold {batch.tokens}. Lengths include image "
                 "tokens, and a grid counts patches, not pixels."

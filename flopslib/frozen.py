@@ -13,7 +13,7 @@ PARTS: dict[str, frozenset[Component]] = {
     **{part.value: frozenset({part}) for part in Component if not _WITHOUT_WEIGHTS.fullmatch(part)},
     "vision": _VISION,
     "vision_encoder": _VISION - {Component.VISION_MERGER},
-    "language": frozenset(Component) - _VISION,
+    "language": frozenset(Component) - _VISION - {Component.AUDIO},
     "attention": frozenset({Component.ATTENTION_PROJ, Component.ATTENTION_CORE}),
     "experts": frozenset({Component.ROUTED_EXPERTS}),
 }

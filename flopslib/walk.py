@@ -41,13 +41,13 @@ def walk(architecture: Architecture, recipe: Recipe, has_images: bool = False) -
     if recipe.lora:
         recipe.lora.check(architecture)
     text = _Stream(recipe, frozen := Frozen(recipe.frozen, architecture))
-    yield from text.through(Section.EMBEDDING, [architecture.embedding])
     if architecture.vision:
         vision = _Stream(recipe, frozen)
         sites = vision.through(Section.VISION, architecture.vision.units())
         yield from sites if has_images else (site._replace(products=()) for site in sites)
         if has_images:
-            text.needy |= vision.needy
+            text.needy = vision.needy
+    yield from text.through(Section.EMBEDDING, [architecture.embedding])
     yield from text.through(Section.DECODER, architecture.layers)
     before_head = text.needy
     yield from text.through(Section.HEAD, [architecture.head])

@@ -36,9 +36,10 @@ class Difference(NamedTuple):
     flops: int
 
 
-_FULL_TRAINING = (
+_SHARED = (
     Switch("adapters", "LoRA's adapters are left out", free(Component.LORA)),
     Switch("backward", "every product gets both gradients, needed or not", switches.full_backward),
+    Switch("image pairs", "an image's tokens are causal, like text", switches.causal_images),
 )
 _DIAGONAL = Switch("diagonal", "causal pairs are n²/2, not n(n+1)/2", switches.half_squares)
 _NO_EXPERT_GATE = Switch("expert gate", "the shared expert's gate is left out", free(Component.SHARED_EXPERT_GATE))
@@ -46,7 +47,7 @@ _MTP = Section.MTP_MERGE, Section.MTP_LAYER, Section.MTP_HEAD
 
 _VERL = (
     Switch("MTP", "multi-token prediction is left out", free(*_MTP)),
-    *_FULL_TRAINING,
+    *_SHARED,
     Switch("embedding", "the embedding lookup is billed as a product", switches.lookup_as_product),
     _DIAGONAL,
     Switch("window", "a window of w has nw/2 pairs", switches.windows_as(Rectangles)),
@@ -55,12 +56,12 @@ _VERL = (
         "the delta rule is 5·dk·dv for each head, not 6",
         switches.delta_rule_as(lambda op: 5 * op.key_dim * op.value_dim),
     ),
-    Switch("mergers", "vision mergers run for each patch, not each merged token", switches.mergers_per_patch),
+    Switch("mergers", "mergers run for each patch, not each merged token", switches.mergers_per_patch),
 )
 _MAXTEXT = (
     Switch("MTP", "one full-attention layer, with no merge and no head", switches.mtp_as_full_attention),
     Switch("vision", "a tower for images of any size is left out", switches.without_free_size_tower),
-    *_FULL_TRAINING,
+    *_SHARED,
     _DIAGONAL,
     Switch("gate", "the attention's output gate is left out", switches.without_output_gate),
     _NO_EXPERT_GATE,
@@ -73,10 +74,10 @@ _MAXTEXT = (
     Switch("rows", "every row counts as one document of its full length", switches.full_rows),
 )
 _MEGATRON = (
-    Switch("MTP", "the last layer again; a merge with three norms, none with Mamba", switches.mtp_as_last_layer),
+    Switch("MTP", "the merge has three norms (Mamba hybrids: no merge)", switches.mtp_with_norms),
     Switch("patches", "the patch embedding is left out", free(Component.VISION_EMBEDDING)),
-    *_FULL_TRAINING,
-    Switch("sparse", "the core runs in the latent space, and the indexer learns", switches.absorbed_and_distilled),
+    *_SHARED,
+    Switch("sparse", "the core runs in latent space, and the indexer learns", switches.absorbed_and_distilled),
     _DIAGONAL,
     Switch("window", "windows are counted on rows of the mean length", switches.windows_as(MeanRowWindow)),
     Switch("router", "routers are left out", free(Component.ROUTER)),
@@ -86,7 +87,8 @@ _MEGATRON = (
         "the delta rule is 8·dv² for each head, not 6·dk·dv",
         switches.delta_rule_as(lambda op: 8 * op.value_dim**2),
     ),
-    Switch("scan", "Mamba-2 is 7·P·N for each head, not 4, with no convolution", switches.scan_at_seven),
+    Switch("scan", "Mamba-2 is 7·P·N a head, not 4, with no convolution", switches.scan_at_seven),
+    Switch("streams", "hyper-connections are left out", free(Component.HYPER_CONNECTION)),
     Switch("latent norms", "the norms of latent attention are billed as weights", switches.latent_norms),
 )
 BY_NAME = {

@@ -7,7 +7,7 @@ from flopslib.architecture import Architecture, Block
 from flopslib.conventions.pairs import ChunkSquares, FullRows, IfLonger, MeanTopK, Squares
 from flopslib.count import FLOPS_PER_MAC, Charge
 from flopslib.masks import ChunkedPairs, SelectedPairs
-from flopslib.ops import AttentionCore, Component, DeltaRule, Embedding, IndexerCore, Linear, StateSpaceScan
+from flopslib.ops import AttentionCore, Component, DeltaRule, Embedding, IndexerCore, Linear, Op, StateSpaceScan
 from flopslib.recipe import Recipe
 from flopslib.walk import Section, Site
 from flopslib.workload import TOKENS, CausalPairs, Patches, Statistic
@@ -33,8 +33,8 @@ def _top_k(block: Block) -> int | None:
     return core.pairs.top_k if core and isinstance(core.pairs, SelectedPairs) else None
 
 
-def _has_scan(blocks: Iterable[Block]) -> bool:
-    return any(isinstance(op, StateSpaceScan) for block in blocks for op in block.ops)
+def _has(kind: type[Op], blocks: Iterable[Block]) -> bool:
+    return any(isinstance(op, kind) for block in blocks for op in block.ops)
 
 
 def _half(charge: Charge, twice_the_pairs: Statistic) -> Sequence[Charge]:
@@ -54,6 +54,10 @@ def lookup_as_product(charge: Charge, subject: Subject) -> Sequence[Charge] | No
     if isinstance(op, Embedding) and (op.entries, op.width) == (logits.outputs, logits.inputs):
         return [charge._replace(flops=FLOPS_PER_MAC * op.parameters)]
     return None
+
+
+def causal_images(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    return [charge._replace(per=CausalPairs(charge.per.window))] if isinstance(charge.per, CausalPairs) else None
 
 
 def half_squares(charge: Charge, _: Subject) -> Sequence[Charge] | None:
@@ -95,7 +99,7 @@ def scan_at_seven(charge: Charge, _: Subject) -> Sequence[Charge] | None:
     op = charge.site.op
     if isinstance(op, StateSpaceScan):
         return [charge._replace(flops=7 * op.heads * op.head_dim * op.state)]
-    return () if op.component is Component.CONVOLUTION and _has_scan([charge.site.block]) else None
+    return () if op.component is Component.CONVOLUTION and _has(StateSpaceScan, [charge.site.block]) else None
 
 
 def latent_norms(charge: Charge, _: Subject) -> Sequence[Charge] | None:
@@ -112,7 +116,7 @@ def mergers_per_patch(charge: Charge, _: Subject) -> Sequence[Charge] | None:
 
 def without_free_size_tower(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
     tower = subject.architecture.vision
-    return () if charge.site.section is Section.VISION and tower and not tower.frame else None
+    return () if charge.site.section is Section.VISION and tower and not tower.side else None
 
 
 def full_rows(charge: Charge, _: Subject) -> Sequence[Charge] | None:
@@ -126,13 +130,14 @@ def mtp_as_full_attention(charge: Charge, _: Subject) -> Sequence[Charge] | None
     return () if section in (Section.MTP_MERGE, Section.MTP_HEAD) else None
 
 
-def mtp_as_last_layer(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
-    """The last layer again, and three norms in the merge. Mamba hybrids keep their own layer and have no merge."""
+def mtp_with_norms(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
+    """Three norms in the merge, and no merge in Mamba hybrids. After a delta rule, the layer is that one again."""
     site, (architecture, recipe) = charge.site, subject
-    if not recipe.mtp_layers or _has_scan(architecture.distinct_blocks()):
-        return () if site.section is Section.MTP_MERGE else None
-    if site.section is Section.MTP_MERGE and isinstance(site.op, Linear):
-        return [charge._replace(flops=charge.flops + FLOPS_PER_MAC * 3 * site.op.outputs)]
+    if site.section is Section.MTP_MERGE and isinstance(site.op, Linear) and site.op.component is not Component.LORA:
+        merge = charge._replace(flops=charge.flops + FLOPS_PER_MAC * 3 * site.op.outputs)
+        return () if _has(StateSpaceScan, architecture.distinct_blocks()) else [merge]
+    if not (recipe.mtp_layers and _has(DeltaRule, architecture.layers[-1])):
+        return None
     if len(architecture.layers) - 1 in site.layers[-1:]:
         return charge, charge._replace(site=Site(Section.MTP_LAYER, (), recipe.mtp_layers, *site[3:]))
     return () if site.section is Section.MTP_LAYER else None
