@@ -1,0 +1,112 @@
+"""A run's settings: from the options, or else from the log."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+import flopslib
+from flopslib import Device, InputError, Model, catalogue, config_files, find_device
+from flopslib.hardware import device_id, number_format
+from flopslib.validation import Count, Rate, Settings, Size
+from sweep.logs.steady import Steady
+
+
+def _precision(name: str) -> str:
+    number_format(name)
+    return name.lower()
+
+
+class Given(Settings):
+    """What both an option and a log can say."""
+
+    model: str | None = None
+    hardware: str | None = None
+    devices: Size | None = None
+    seq_len: Size | None = None
+    global_batch: Size | None = None
+    precision: Annotated[str, AfterValidator(_precision)] | None = None
+    lora_rank: Count | None = None
+    lora_targets: str | None = None
+    mtp_layers: Count | None = None
+
+
+class Options(Given):
+    peak_tflops: Rate | None = None
+    lengths: tuple[int, ...] = ()
+
+
+def option(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def settle(steady: Steady, options: Options) -> tuple[Given, list[str], set[str]]:
+    """The settings to use, a note on each conflict, and the names of those that an option overruled."""
+    logged = _logged(steady, options)
+    typed = {name: value for name in Given.model_fields if (value := getattr(options, name)) is not None}
+    overruled = {name for name in typed.keys() & logged.keys() if _differ(name, typed[name], logged[name])}
+    notes = [f"{option(name)} {typed[name]} is used, but the log says {logged[name]}." for name in sorted(overruled)]
+    return Given.read(logged | typed), notes, overruled
+
+
+def _logged(steady: Steady, options: Options) -> dict[str, Any]:
+    settings = steady.settings
+    logged = {name: settings[name] for name in Given.model_fields if name in settings}
+    figures = {"devices": "devices", "global_batch": "global_batch", "seq_len": "mean_length"}
+    logged |= {name: value for name, figure in figures.items() if (value := steady.median(figure))}
+    if "batch_per_device" in settings and (devices := options.devices or logged.get("devices")):
+        logged["global_batch"] = settings["batch_per_device"] * settings.get("accumulation", 1) * devices
+    if "table_folder" in settings:
+        return logged  # A person typed these, so a mistake is refused.
+    sizes = {name: round(value) for name, value in logged.items() if name in figures and 0.5 < value < 1e12}
+    return {name: value for name, value in logged.items() if name not in figures} | sizes
+
+
+def _differ(name: str, typed: Any, logged: Any) -> bool:
+    if name == "model":
+        known = _in_catalogue(logged)
+        return known is not None and load_model(known).parameters != load_model(typed).parameters
+    if name == "hardware":
+        try:
+            return find_device(typed) != find_device(device_id(logged))
+        except InputError:
+            return False
+    return str(typed).lower() != str(logged).lower()
+
+
+@cache
+def load_model(name: str) -> Model:
+    return flopslib.load(name)
+
+
+def _in_catalogue(name: str) -> str | None:
+    """Trainers write `llama3.1-8b`, `llama3 8B` or `Qwen/Qwen2.5-7B-Instruct` for the catalogue's models."""
+
+    def key(text: str) -> str:
+        return re.sub(r"^meta|(instruct|chat|base|it|hf)$", "", re.sub(r"[^a-z0-9.]", "", text.lower()))
+
+    return next((known for known in catalogue.names("model") if key(known) == key(Path(name).name)), None)
+
+
+def model_of(name: str, is_typed: bool, table_folder: Path | None) -> Model:
+    if is_typed:
+        return load_model(name)
+    if table_folder:
+        beside = table_folder / name
+        return load_model(str(beside) if beside.exists() and not Path(name).exists() else name)
+    # A model's YAML may run code, which a log must not be able to ask for.
+    if config_files.is_yaml(Path(name)):
+        raise InputError("A log cannot name a model's YAML.")
+    return load_model(name if Path(name, "config.json").is_file() else _in_catalogue(name) or name)
+
+
+def device_of(name: str | None, precision: str, peak_tflops: float | None) -> tuple[str, Device]:
+    """The device's label, and the device with its peak replaced, if there is another."""
+    device = Device(name="custom") if name is None else find_device(name)
+    label = device.name if name is None or config_files.is_yaml(Path(name)) else device_id(name)
+    if peak_tflops:
+        peak = {f"{number_format(precision)}_tflops": peak_tflops * device.devices_per_package}
+        device = find_device(device, **peak)
+    return label, device
