@@ -45,6 +45,7 @@ class Component(StrEnum):
     VISION_ATTENTION_CORE = auto()
     VISION_MLP = auto()
     VISION_MERGER = auto()
+    AUDIO = auto()
     OWN_COUNT = auto()
 
 

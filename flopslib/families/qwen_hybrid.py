@@ -6,7 +6,6 @@ from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.families.base import LINEAR, Depth, PatternedDecoder, full_every
 from flopslib.families.qwen import GatedSharedExpert, InterleavedExperts
-from flopslib.families.vision import QwenVisionLanguage
 from flopslib.validation import Count, Size
 
 
@@ -82,11 +81,3 @@ class Qwen35MoeText(_Hybrid, GatedSharedExpert):
     num_experts_per_tok: Size = 8
     moe_intermediate_size: Size = 512
     shared_expert_intermediate_size: Count = 512
-
-
-class Qwen35(QwenVisionLanguage):
-    text_config: Qwen35Text
-
-
-class Qwen35Moe(QwenVisionLanguage):
-    text_config: Qwen35MoeText

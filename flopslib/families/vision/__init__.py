@@ -1,0 +1,1 @@
+"""Vision towers, and the configs that join them to a decoder."""
