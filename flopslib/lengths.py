@@ -54,9 +54,9 @@ def total_over(pieces: Pieces, lengths: Any) -> int:
         return doubled // 2
     try:
         # Anything but Python's integers makes a sum of another type.
-        plain = type(tokens := sum(lengths)) is int and min(lengths) > 0
+        plain = type(lengths[0]) is int and type(tokens := sum(lengths)) is int and min(lengths) > 0
         plain = plain and (tokens <= MAX_SIZE or max(lengths) <= MAX_SIZE)
-    except (TypeError, ValueError):
+    except (TypeError, IndexError):
         plain = False
     if not plain:
         return total_over(pieces, positive_integers(lengths, "seq_lens"))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import astuple, is_dataclass
+from dataclasses import fields
 from itertools import groupby
 
 from flopslib.count import FLOPS_PER_MAC, Charge
@@ -45,8 +45,13 @@ def term(charge: Charge) -> str:
 def symbol(statistic: Statistic) -> str:
     """`CausalPairs(window=128)` is `causal_pairs(128)`."""
     name = re.sub(r"(?<=.)(?=[A-Z])", "_", type(statistic).__name__).lower()
-    sizes = [size for size in astuple(statistic) if size not in (None, 1)] if is_dataclass(statistic) else []
-    return f"{name}({','.join(map(str, sizes))})" if sizes else name
+    return f"{name}({','.join(map(str, given.values()))})" if (given := sizes(statistic)) else name
+
+
+def sizes(statistic: Statistic) -> dict[str, object]:
+    """The fields that are not at their default."""
+    values = {field: getattr(statistic, field.name) for field in fields(statistic)}
+    return {field.name: value for field, value in values.items() if value != field.default}
 
 
 def short(number: float) -> str:

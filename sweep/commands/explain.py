@@ -16,7 +16,7 @@ from flopslib.walk import Section, Site
 from flopslib.workload import Statistic
 from sweep import workload_options
 from sweep.console import out
-from sweep.formulas import formula, layer_ranges, short, symbol, term
+from sweep.formulas import formula, layer_ranges, short, sizes, symbol, term
 
 WIDTH = 100
 TITLES = {
@@ -102,12 +102,16 @@ def _show_terms(step: Step) -> None:
             out.print(f"{TITLES.get(group[0].section) or _title(group[0])}: {short(weights)} weights, no FLOPs\n")
     out.print("Formulas and weights are for one layer. FLOPs are formula x passes x layers, where")
     for statistic, total in totals.items():
-        out.print(f"  {symbol(statistic)} = {total:,}")
+        meaning = ", ".join(f"{name} {size}" for name, size in sizes(statistic).items())
+        out.print(f"  {symbol(statistic)} = {total:,}" + (f"  ({meaning})" if meaning else ""))
     out.print("A product passes once forward, and once more for each operand that needs a gradient.\n")
 
 
 def _terms(group: list[Site], totals: dict[Statistic, float], whole: int) -> Table:
-    table = _table({"term": 34, "forward formula": 33}, {"passes": 6, "weights": 8, "FLOPs": 8, "share": 6})
+    width = max(33, *(len(formula(charge)) for charge in charges(group)))
+    table = _table(
+        {"term": max(67 - width, 20), "forward formula": width}, {"passes": 6, "weights": 8, "FLOPs": 8, "share": 6}
+    )
     unlisted = sum(site.op.parameters for site in group)
     for charge in charges(group):
         if charge.flops:

@@ -1,0 +1,85 @@
+"""Conventions against what the trainers' own counters return, and against their rules."""
+
+import pytest
+
+import flopslib
+from flopslib import Batch, LoRA, Recipe, conventions
+from flopslib.recipe import CONVENTIONS
+
+LONG = {"seq_lens": [32768]}
+PACKED = {"seq_lens": [100, 1500, 2400, 4192], "rows": 1}
+VISUAL = {"seq_lens": [3000, 5192], "rows": 1, "images": [(1, 32, 48), (4, 24, 24)]}
+MTP = {"mtp_layers": 1}
+LLAMA = flopslib.load("llama-3.1-8b")
+
+
+@pytest.mark.parametrize(
+    ("convention", "name", "workload", "theirs"),
+    [
+        ("verl", "qwen3.5-35b-a3b", VISUAL, 192174851358720),
+        ("verl", "qwen3.5-35b-a3b", LONG | MTP, 950857440952320),
+        ("verl", "deepseek-v3", PACKED, 2037556238352384),
+        ("verl", "gemma-3-1b", PACKED, 65173538537472),
+        ("verl", "gpt-oss-20b", LONG, 1140951619731456),
+        ("maxtext", "qwen3-next-80b-a3b", LONG, 1012315201732608),
+        ("maxtext", "deepseek-v3.2", LONG, 9964976961748992),
+        ("maxtext", "gpt-oss-20b", LONG, 1028321471102976),
+        ("megatron", "qwen3.5-35b-a3b", VISUAL | MTP, 195756806897664),
+        ("megatron", "deepseek-v3", PACKED | MTP, 2069206569320448),
+        ("megatron", "nemotron-3-super-120b-a12b", LONG | MTP, 2801177670451200),
+        ("megatron", "gpt-oss-20b", PACKED, 185350870794240),
+        ("megatron", "glm-5.2", PACKED, 2362916001824024),
+    ],
+)
+def test_it_gives_the_trainers_number(convention, name, workload, theirs):
+    model = flopslib.load(name)
+    assert model.train_flops(**workload, convention=convention) == pytest.approx(theirs, rel=1e-12)
+    assert model.estimate(**workload, convention=convention).train_flops == pytest.approx(theirs, rel=1e-12)
+
+
+def test_every_convention_names_a_version():
+    assert tuple(conventions.BY_NAME) == CONVENTIONS
+    assert all("2026" in conventions.BY_NAME[name].version for name in CONVENTIONS[1:])
+
+
+@pytest.mark.parametrize("convention", CONVENTIONS[1:])
+def test_trainers_bill_lora_as_full_training_and_forward_as_a_third(convention):
+    full = LLAMA.train_flops([4096], convention=convention)
+    assert LLAMA.train_flops([4096], convention=convention, lora=LoRA(16), frozen="mlp") == full
+    assert 3 * LLAMA.train_flops([4096], convention=convention, forward_only=True) == full
+
+
+def test_steps_name_each_cause():
+    steps = conventions.steps(LLAMA, Batch([4096]), Recipe(convention="verl"))
+    embedding, diagonal = 6 * 4096 * 128256 * 4096, -6 * 32 * 2 * 4096 * 4096 // 2
+    assert {step.name: step.flops for step in steps} == {"embedding": embedding, "diagonal": diagonal}
+
+
+@pytest.mark.parametrize(
+    ("workload", "rows"),
+    [({"seq_lens": [100, 900], "pad_to": 1024}, [1024] * 2), (PACKED, [8192]), ({"seq_lens": [100, 900]}, [900] * 2)],
+)
+def test_maxtext_counts_every_row_as_full(workload, rows):
+    assert LLAMA.train_flops(**workload, convention="maxtext") == LLAMA.train_flops(rows, convention="maxtext")
+
+
+def test_maxtext_has_no_indexer_up_to_top_k():
+    sparse, dense = flopslib.load("deepseek-v3.2"), flopslib.load("deepseek-v3")
+    assert sparse.train_flops([2048], convention="maxtext") == dense.train_flops([2048], convention="maxtext")
+    assert sparse.train_flops([2049], convention="maxtext") > dense.train_flops([2049], convention="maxtext")
+
+
+def test_megatron_repeats_the_last_layer_even_if_it_is_a_delta_rule():
+    def count(layers, mtp_layers):
+        model = flopslib.load({"model_type": "qwen3_next", "num_hidden_layers": layers})
+        return model.train_flops([4096], mtp_layers=mtp_layers, convention="megatron")
+
+    merge_and_head = 6 * 4096 * 2048 * (2 * 2048 + 3 + 151936)
+    assert count(5, 1) == count(6, 0) + merge_and_head
+
+
+def test_a_misreading_is_not_reproduced():
+    # verl ignores Mistral's window. Its rule for the windows that it knows is nw/2 pairs.
+    steps = conventions.steps(flopslib.load("mistral-7b-v0.1"), Batch([32768]), Recipe(convention="verl"))
+    window = next(step.flops for step in steps if step.name == "window")
+    assert window == 6 * 32 * 2 * 4096 * (32768 * 4096 // 2 - (32768 * 4096 - 4096**2 // 2))
