@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from flopslib.lengths import Pieces
 from flopslib.workload import Batch, CausalPairs, Statistic
 
 
@@ -23,8 +24,8 @@ class SelectedPairs(Statistic):
 
     top_k: int
 
-    def total(self, batch: Batch) -> int:
-        return CausalPairs(self.top_k).total(batch)
+    def pieces(self) -> Pieces:
+        return CausalPairs(self.top_k).pieces()
 
 
 @dataclass(frozen=True)

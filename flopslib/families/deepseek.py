@@ -52,21 +52,15 @@ class ListedExperts(DeepseekExperts):
         return self.entry("mlp_layer_types", index, DENSE, SPARSE) == DENSE
 
 
-class DeepseekV3(DeepseekExperts):
-    vocab_size: Size = 129280
-    hidden_size: Size = 7168
-    num_hidden_layers: Depth = 61
-    num_attention_heads: Size = 128
+class LatentDecoder(Decoder):
+    """Multi-head latent attention in every layer."""
+
     q_lora_rank: Size | None = 1536
     kv_lora_rank: Size = 512
     qk_nope_head_dim: Count = 128
     qk_rope_head_dim: Count = 64
     v_head_dim: Size = 128
     attention_bias: bool = False
-    first_k_dense_replace: Count = 3
-    intermediate_size: Size = 18432
-    moe_intermediate_size: Size = 2048
-    n_routed_experts: Size = aliased(256, "num_local_experts", "n_routed_experts")
 
     def mixer(self, index: int, **options: Any) -> Block:
         return blocks.latent_attention(
@@ -80,6 +74,17 @@ class DeepseekV3(DeepseekExperts):
             bias=self.attention_bias,
             **options,
         )
+
+
+class DeepseekV3(LatentDecoder, DeepseekExperts):
+    vocab_size: Size = 129280
+    hidden_size: Size = 7168
+    num_hidden_layers: Depth = 61
+    num_attention_heads: Size = 128
+    first_k_dense_replace: Count = 3
+    intermediate_size: Size = 18432
+    moe_intermediate_size: Size = 2048
+    n_routed_experts: Size = aliased(256, "num_local_experts", "n_routed_experts")
 
 
 class DeepseekV2(DeepseekV3):

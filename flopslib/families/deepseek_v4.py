@@ -62,8 +62,8 @@ class DeepseekV4(Decoder):
             return self.entry("layer_types", index)
         return self.layer_types[index]
 
-    def mixer(self, index: int) -> Block:
-        kind, light = self.layer_type(index), self.compress_rate_csa
+    def attention(self, kind: object) -> Block:
+        light = self.compress_rate_csa
         rate = {SLIDING: None, LIGHT: light, HEAVY: self.compress_rate_hca}
         if not isinstance(kind, str) or kind not in rate:
             raise unknown("entry of layer_types", kind, rate, "compress_ratios spells them 0, 4 and 128.")
@@ -89,10 +89,16 @@ class DeepseekV4(Decoder):
             width, inner, experts=self.n_routed_experts, top_k=self.num_experts_per_tok, shared=shared
         )
 
-    def layer(self, index: int) -> Layer:
-        plain = super().layer(index)
+    def layer_of(self, kind: object) -> Layer:
+        plain = blocks.pre_norm_layer(self.hidden_size, self.attention(kind), self.feed_forward(0))
         first, second = (compressed.hyper_connection(name, self.hidden_size, self.hc_mult) for name in _CONNECTIONS)
         return first, *plain[:2], second, *plain[2:]
+
+    def layer(self, index: int) -> Layer:
+        return self.layer_of(self.layer_type(index))
+
+    def mtp_layer(self) -> Layer:
+        return self.layer_of(SLIDING)
 
     def head(self) -> Layer:
         return compressed.hyper_head(self.hidden_size, self.hc_mult), *super().head()

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from flopslib.architecture import Block
+from flopslib import blocks
+from flopslib.architecture import Block, Layer
 from flopslib.errors import InputError
-from flopslib.families.base import Depth, GroupedQueryDecoder, Rules, aliased, spelt
+from flopslib.families.base import Decoder, Depth, GroupedQueryDecoder, Rules, aliased, spelt
 from flopslib.families.deepseek import DeepseekExperts, DeepseekV32
 from flopslib.ops import Op
 from flopslib.validation import Count, Size
@@ -29,9 +30,29 @@ class Glm4Moe(GroupedQueryDecoder, DeepseekExperts):
         return self.attention(qkv_bias=self.attention_bias, qk_norm=self.use_qk_norm)
 
 
-class GlmMoeDsa(DeepseekV32):
+class SharedIndexers(Decoder):
     """A layer may reuse the keys that an earlier layer's indexer picked."""
 
+    indexer_types: Annotated[tuple[str, ...] | None, spelt({"F": OWN, "S": SHARED})] = aliased(
+        None, "indexer_types", "index_topk_pattern"
+    )
+    index_topk_freq: Count = 1
+    index_skip_topk_offset: Count = 2
+
+    def indexer_type(self, index: int) -> str:
+        return SHARED if max(index + 1 - self.index_skip_topk_offset, 0) % (self.index_topk_freq or 1) else OWN
+
+    def rules(self) -> Rules:
+        return super().rules() | {"indexer_types": self.indexer_type}
+
+    def has_indexer(self, index: int) -> bool:
+        own = self.entry("indexer_types", index, OWN, SHARED) == OWN
+        if not (own or index):
+            raise InputError("The first layer needs an indexer of its own.")
+        return own
+
+
+class GlmMoeDsa(DeepseekV32, SharedIndexers):
     vocab_size: Size = 154880
     hidden_size: Size = 6144
     num_hidden_layers: Depth = 78
@@ -41,21 +62,10 @@ class GlmMoeDsa(DeepseekV32):
     v_head_dim: Size = 256
     intermediate_size: Size = 12288
     index_n_heads: Size = 32
-    index_topk_freq: Count = 1
-    index_skip_topk_offset: Count = 2
-    indexer_types: Annotated[tuple[str, ...] | None, spelt({"F": OWN, "S": SHARED})] = aliased(
-        None, "indexer_types", "index_topk_pattern"
-    )
-
-    def rules(self) -> Rules:
-        return super().rules() | {"indexer_types": self._indexer_type}
 
     def indexer(self, index: int) -> tuple[Op, ...]:
-        if self.entry("indexer_types", index, OWN, SHARED) == OWN:
-            return super().indexer(index)
-        if index == 0:
-            raise InputError("The first layer needs an indexer of its own.")
-        return ()
+        return super().indexer(index) if self.has_indexer(index) else ()
 
-    def _indexer_type(self, index: int) -> str:
-        return SHARED if max(index + 1 - self.index_skip_topk_offset, 0) % (self.index_topk_freq or 1) else OWN
+    def mtp_layer(self) -> Layer:
+        """It has an indexer of its own, as the first layer does."""
+        return blocks.pre_norm_layer(self.hidden_size, self.mixer(0), self.feed_forward(self.num_hidden_layers - 1))

@@ -7,7 +7,7 @@ from flopslib.families.base import Decoder, Depth, Uncountable, aliased
 from flopslib.validation import Size
 
 
-class _MultiHead(Decoder):
+class MultiHead(Decoder):
     tie_word_embeddings: bool | None = True
 
     def head_shape(self) -> tuple[int, int, int, int]:
@@ -18,7 +18,7 @@ class _MultiHead(Decoder):
         return width, heads, heads, width // heads
 
 
-class Gpt2(_MultiHead):
+class Gpt2(MultiHead):
     vocab_size: Size = 50257
     hidden_size: Size = aliased(768, "hidden_size", "n_embd")
     num_hidden_layers: Depth = aliased(12, "num_hidden_layers", "n_layer")
@@ -45,7 +45,7 @@ class Gpt2(_MultiHead):
         return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), norm)
 
 
-class Mpt(_MultiHead):
+class Mpt(MultiHead):
     """`transformers` fixes the MLP at four times the width, and reads neither `no_bias` nor `attn_type`."""
 
     vocab_size: Size = 50368

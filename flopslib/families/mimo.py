@@ -7,11 +7,12 @@ from pydantic import model_validator
 
 from flopslib import blocks
 from flopslib.architecture import Block
-from flopslib.families.base import DENSE, FULL, SPARSE, Depth, Rules, WindowedDecoder, aliased, full_every
+from flopslib.families.base import FULL, Depth, WindowedDecoder, aliased, full_every
+from flopslib.families.sparse_layers import SparseLayers
 from flopslib.validation import Size
 
 
-class MimoV2Flash(WindowedDecoder):
+class MimoV2Flash(WindowedDecoder, SparseLayers):
     vocab_size: Size = 152576
     hidden_size: Size = 4096
     num_hidden_layers: Depth = 48
@@ -21,11 +22,9 @@ class MimoV2Flash(WindowedDecoder):
     v_head_dim: Size = 128
     attention_bias: bool = False
     sliding_window: Size = 129
-    mlp_layer_types: tuple[str, ...] | None = None
     intermediate_size: Size = 16384
     moe_intermediate_size: Size = 2048
     n_routed_experts: Size = aliased(256, "num_local_experts", "n_routed_experts")
-    num_experts_per_tok: Size = 8
 
     @model_validator(mode="before")
     @classmethod
@@ -37,9 +36,6 @@ class MimoV2Flash(WindowedDecoder):
 
     def pattern(self, index: int) -> str:
         return full_every(6, index) if index else FULL
-
-    def rules(self) -> Rules:
-        return super().rules() | {"mlp_layer_types": lambda index: SPARSE if index else DENSE}
 
     def mixer(self, index: int) -> Block:
         window = self.window(index)
@@ -54,9 +50,5 @@ class MimoV2Flash(WindowedDecoder):
             sinks=bool(window),
         )
 
-    def feed_forward(self, index: int) -> Block:
-        if self.entry("mlp_layer_types", index, DENSE, SPARSE) == DENSE:
-            return blocks.mlp(self.hidden_size, self.intermediate_size)
-        return blocks.mixture_of_experts(
-            self.hidden_size, self.moe_intermediate_size, experts=self.n_routed_experts, top_k=self.num_experts_per_tok
-        )
+    def sparse(self) -> Block:
+        return self.experts(self.n_routed_experts)

@@ -1,0 +1,21 @@
+model_type: gemma3
+published_parameters: 27.433e9
+vocab_size: 262144
+hidden_size: 5376
+num_hidden_layers: 62
+num_attention_heads: 32
+num_key_value_heads: 16
+head_dim: 128
+sliding_window: 1024
+intermediate_size: 21504
+sliding_window_pattern: 6
+mm_tokens_per_image: 256
+vision_config:
+  hidden_size: 1152
+  intermediate_size: 4304
+  num_hidden_layers: 27
+  num_attention_heads: 16
+  patch_size: 14
+  num_channels: 3
+  image_size: 896
+  vision_use_head: false

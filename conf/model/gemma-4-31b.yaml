@@ -1,0 +1,25 @@
+model_type: gemma4
+vocab_size: 262144
+hidden_size: 5376
+num_hidden_layers: 60
+num_attention_heads: 32
+num_key_value_heads: 16
+head_dim: 256
+sliding_window: 1024
+use_bidirectional_attention: vision
+intermediate_size: 21504
+global_head_dim: 512
+num_global_key_value_heads: 4
+attention_k_eq_v: true
+num_kv_shared_layers: 0
+hidden_size_per_layer_input: 0
+vision_config:
+  hidden_size: 1152
+  intermediate_size: 4304
+  num_hidden_layers: 27
+  num_attention_heads: 16
+  num_key_value_heads: 16
+  head_dim: 72
+  patch_size: 16
+  pooling_kernel_size: 3
+  position_embedding_size: 10240

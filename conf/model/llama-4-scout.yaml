@@ -1,0 +1,25 @@
+model_type: llama4
+published_parameters: 109e9
+vocab_size: 202048
+hidden_size: 5120
+num_hidden_layers: 48
+num_attention_heads: 40
+num_key_value_heads: 8
+head_dim: 128
+attention_chunk_size: 8192
+no_rope_layer_interval: 4
+intermediate_size: 8192
+num_local_experts: 16
+num_experts_per_tok: 1
+interleave_moe_layer_step: 1
+vision_config:
+  hidden_size: 1408
+  intermediate_size: 5632
+  num_hidden_layers: 34
+  num_attention_heads: 16
+  patch_size: 14
+  num_channels: 3
+  image_size: 336
+  projector_input_dim: 4096
+  projector_output_dim: 4096
+  vision_output_dim: 4096

@@ -1,0 +1,19 @@
+model_type: qwen2_5_vl
+vocab_size: 151936
+hidden_size: 2048
+num_hidden_layers: 36
+num_attention_heads: 16
+num_key_value_heads: 2
+intermediate_size: 11008
+tie_word_embeddings: true
+vision_config:
+  depth: 32
+  hidden_size: 1280
+  num_heads: 16
+  in_channels: 3
+  patch_size: 14
+  temporal_patch_size: 2
+  spatial_merge_size: 2
+  intermediate_size: 3420
+  out_hidden_size: 2048
+  window_size: 112

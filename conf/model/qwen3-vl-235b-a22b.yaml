@@ -1,0 +1,23 @@
+model_type: qwen3_vl_moe
+published_parameters: 235e9
+vocab_size: 151936
+hidden_size: 4096
+num_hidden_layers: 94
+num_attention_heads: 64
+num_key_value_heads: 4
+head_dim: 128
+num_experts: 128
+num_experts_per_tok: 8
+moe_intermediate_size: 1536
+decoder_sparse_step: 1
+vision_config:
+  depth: 27
+  hidden_size: 1152
+  num_heads: 16
+  in_channels: 3
+  patch_size: 16
+  temporal_patch_size: 2
+  spatial_merge_size: 2
+  intermediate_size: 4304
+  out_hidden_size: 4096
+  num_position_embeddings: 2304

@@ -1,0 +1,19 @@
+model_type: qwen3_vl
+vocab_size: 151936
+hidden_size: 5120
+num_hidden_layers: 64
+num_attention_heads: 64
+num_key_value_heads: 8
+head_dim: 128
+intermediate_size: 25600
+vision_config:
+  depth: 27
+  hidden_size: 1152
+  num_heads: 16
+  in_channels: 3
+  patch_size: 16
+  temporal_patch_size: 2
+  spatial_merge_size: 2
+  intermediate_size: 4304
+  out_hidden_size: 5120
+  num_position_embeddings: 2304
