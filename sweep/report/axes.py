@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sweep.report.rows import Array, Reader, Rows, group, join, take
-from sweep.schema import MEASURED, PREDICTED
+from sweep.schema import MEASURED, OK, PREDICTED
 
-EXACT, OK = "exact", "ok"
+EXACT = "exact"
 SAMPLED = 25_000
 NOT_SET = "default"
 # In order of precedence: of two settings that change together, the earlier is the axis and the later follows it.
@@ -42,6 +42,11 @@ class Axis:
 
     def of(self, rows: Rows) -> Array:
         return _filled(rows[self.column]) if self.by_code is None else self.by_code[rows[self.column]]
+
+    @property
+    def key(self) -> str:
+        """The column that holds this axis among the points of a report."""
+        return f"axis {self.name}"
 
     @property
     def title(self) -> str:

@@ -7,12 +7,12 @@ import numpy as np
 
 from flopslib.errors import InputError
 from sweep.report import layers
-from sweep.report.axes import OK, SETTINGS, Survey, survey
+from sweep.report.axes import SETTINGS, Survey, survey
 from sweep.report.condense import MOST_CHARTED, Selection
 from sweep.report.ranking import BEST_OVERALL, Leaders
 from sweep.report.rejected import Rejections
 from sweep.report.rows import Array, Reader, Rows, firsts, join, take
-from sweep.schema import MEASURED, PREDICTED, TIME_PARTS
+from sweep.schema import MEASURED, OK, PREDICTED, TIME_PARTS
 from sweep.store import Run
 
 COLUMNS = (
@@ -45,7 +45,7 @@ def gather(runs: Sequence[Run]) -> Findings:
         raise InputError(f"There are no points in {', '.join(str(run.folder) for run in runs)}.")
     selection = Selection.within_budget(found) if found.total > MOST_CHARTED else None
     leaders, rejected = {PREDICTED: Leaders(), MEASURED: Leaders()}, Rejections(reader)
-    counts, charted, seen = dict.fromkeys(leaders, 0), [], 0
+    counts, charted, seen = dict.fromkeys(leaders, 0), list[Rows](), 0
     for part in reader.parts("points", COLUMNS):
         part["row"] = np.arange(seen, seen := seen + len(part["run"]))
         ok, measured = reader.matches(part, "status", OK), reader.matches(part, "mfu_source", MEASURED)
@@ -62,6 +62,7 @@ def gather(runs: Sequence[Run]) -> Findings:
     points = join([drawn := join(charted), ranked])
     points = take(points, firsts(points["row"]))
     points |= {"charted": np.isin(points["row"], drawn["row"]), "ranked": np.isin(points["row"], ranked["row"])}
+    points |= {axis.key: axis.of(points) for axis in found.axes[2:]}
     workloads = layers.by_need(found, drawn) if len(drawn["row"]) else points["workload_id"][:1]
     layer_rows, with_layers = layers.read_layers(reader, workloads)
     places = {workload: place for place, workload in enumerate(workloads[:with_layers].tolist())}

@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sweep.report.axes import EXACT, OK
+from sweep.report.axes import EXACT
 from sweep.report.findings import Findings
 from sweep.report.ranking import ranked
 from sweep.report.rejected import tally
 from sweep.report.rows import Array, firsts
+from sweep.schema import OK
 
 Record = dict[str, Any]
 
@@ -35,22 +36,29 @@ def name(point: Record, what: str) -> str:
 
 
 def workload(point: Record) -> str:
-    return " x ".join(filter(None, (number(point["global_batch"]), number(point["seq_len"]))))
+    length = point["seq_len"]
+    sizes = number(point["global_batch"], ".0f"), number(length, ".0f") if length % 1024 else f"{length / 1024:.0f}k"
+    return " x ".join(filter(None, sizes))
 
 
 def setup(point: Record, findings: Findings) -> str:
     """The layout, and whatever else tells this point from the others."""
     layout = [f"{degree}{point[degree]:.0f}" for degree in DEGREES if point[degree] > 1]
-    varied = {axis.column for axis in findings.survey.axes}
-    others = [point[column] for column in ("sequence", "task", "precision", "stack") if column in varied]
+    others = []
+    for axis in findings.survey.free:
+        if axis.column in ("sequence", "task", "precision", "stack"):
+            value = axis.label(point[axis.key])
+            others.append(value if axis.name == axis.column else f"{axis.name.partition('.')[2]}={value}")
     convention = point["convention"] if point["convention"] != EXACT else ""
     return " ".join(filter(None, [*layout, *others, convention]))
 
 
 def counted(findings: Findings) -> str:
+    if list(findings.counts.values()) == [total := findings.survey.total]:
+        return f"{total:,} {next(iter(findings.counts))} point{'s' * (total != 1)}."
     parts = [f"{count:,} {source}" for source, count in findings.counts.items()]
     parts += [f"{findings.rejected.total:,} rejected"] * bool(findings.rejected.total)
-    return f"{findings.survey.total:,} point{'s' * (findings.survey.total != 1)}: {', '.join(parts)}."
+    return f"{total:,} point{'s' * (total != 1)}: {', '.join(parts)}."
 
 
 def best(findings: Findings, source: str, measure: str = "mfu") -> Array:
@@ -111,7 +119,7 @@ def _held(findings: Findings, but: str = "") -> tuple[list[Record], str]:
     axes = [axis for axis in findings.survey.axes[2:] if axis.name != but]
     kept = findings.points["charted"].copy()
     for axis in axes:
-        kept &= bool(axis.follows) or axis.of(findings.points) == axis.held
+        kept &= bool(axis.follows) or findings.points[axis.key] == axis.held
     words = [f"{a.title}: {f'varies with {a.follows}' if a.follows else a.label(a.held)}" for a in axes]
     shown = ("model", "hardware", "status", "convention", "mfu", "train_flops", "exact_flops")
     points = findings.reader.records({column: findings.points[column] for column in shown}, np.flatnonzero(kept))

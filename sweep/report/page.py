@@ -71,7 +71,7 @@ def _provenance(folder: Path, manifest: dict[str, Any]) -> dict[str, str]:
 
 
 def _command(reader: Reader, points: Rows, at: int) -> str:
-    return reader.runs[points["run"][at]].repeat_command(int(np.nan_to_num(points["point"][at])))
+    return reader.runs[int(points["run"][at])].repeat_command(int(np.nan_to_num(points["point"][at])))
 
 
 def _data(findings: Findings) -> dict[str, Any]:
@@ -79,22 +79,22 @@ def _data(findings: Findings) -> dict[str, Any]:
     commands = np.zeros(len(points["run"]), np.int32)
     for at in np.flatnonzero(points["ranked"]).tolist():
         commands[at] = reader.code("command", _command(reader, points, at))
-    points = points | {"command": commands} | {f"axis{index}": axis.of(points) for index, axis in enumerate(axes)}
+    points = points | {"command": commands}
     tables = {"points": points, "layers": findings.layers, "rejected": findings.rejected.rows}
     return {
         "source": findings.survey.source,
         "wholeGrid": findings.whole_grid,
         "timeParts": TIME_PARTS,
-        "axes": [_axis(axis, f"axis{index}", points) for index, axis in enumerate(axes)],
+        "axes": [_axis(axis, points) for axis in axes],
         "tables": {name: _columns(reader, rows) for name, rows in tables.items()},
     }
 
 
-def _axis(axis: Axis, key: str, points: Rows) -> dict[str, Any]:
-    values = np.unique(points[key][points["charted"]]).tolist()
+def _axis(axis: Axis, points: Rows) -> dict[str, Any]:
+    values = np.unique(points[axis.key][points["charted"]]).tolist()
     labels = None if axis.texts is None else {int(value): axis.label(value) for value in values}
     described = {"name": axis.name, "title": axis.title, "column": axis.column, "follows": axis.follows}
-    return {"key": key, "held": axis.held, "labels": labels, **described}
+    return {"key": axis.key, "held": axis.held, "labels": labels, **described}
 
 
 def _columns(reader: Reader, rows: Rows) -> dict[str, Any]:

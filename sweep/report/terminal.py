@@ -19,7 +19,7 @@ def print_summary(findings: Findings, page: Path) -> None:
         columns = {
             "model": [headline.name(point, "model") for point in points],
             "hardware": [f"{headline.number(p['devices'])} x {headline.name(p, 'hardware')}" for p in points],
-            "batch x len": [headline.workload(point).replace(",", "").replace(" ", "") for point in points],
+            "tokens": [headline.workload(point) for point in points],
             "set-up": [headline.setup(point, findings) for point in points],
             "MFU": [headline.number(point["mfu"], ".1%") for point in points],
             "tok/s/dev": [headline.number(point["tokens_per_s_per_device"]) for point in points],
@@ -27,7 +27,7 @@ def print_summary(findings: Findings, page: Path) -> None:
         columns = {name: cells for name, cells in columns.items() if any(cells)}
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
         for name in columns:
-            figure = name in ("batch x len", "MFU", "tok/s/dev")
+            figure = name in ("tokens", "MFU", "tok/s/dev")
             table.add_column(name, justify="right" if figure else "left", no_wrap=figure, overflow="fold")
         for cells in zip(*columns.values(), strict=True):
             table.add_row(*map(printable, cells))

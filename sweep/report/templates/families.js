@@ -1,7 +1,7 @@
 // How do the families compare?
 
 // Paul Tol's colour-blind safe hues, in an order that keeps neighbours apart. Markers differ too.
-const LINE_COLOURS = ["#332288", "#ee7733", "#117733", "#cc3377", "#33bbee", "#999933", "#882255", "#44aa99"];
+const LINE_COLOURS = ["#332288", "#ee7733", "#117733", "#cc3377", "#33bbee", "#999933", "#882255", "#44aa99", "#aa66cc", "#222222"];
 const LINE_MARKERS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star"];
 const MOST_LINES = 60;
 const lineStyles = new Map();
@@ -41,7 +41,7 @@ function measureBars(points) {
   const [shown, more] = someModels(ranked(points, state.measure));
   const ends = shown.map(point => rangeOf(point, state.measure).map(end => Math.abs(end - value(point)) || 0));
   return [bars(shown.map(point => point.model), [{
-    x: shown.map(value), marker: { color: SLATE }, hovertext: shown.map(point => tip(show(value(point)), describe(point))),
+    x: shown.map(value), marker: { color: "#9fb0cc" }, hovertext: shown.map(point => tip(show(value(point)), describe(point))),
     error_x: { symmetric: false, arrayminus: ends.map(end => end[0]), array: ends.map(end => end[1]), color: INK, thickness: 1, width: 2 },
   }], { title: axis, tickformat: ticks, rangemode: "tozero" }), more];
 }
@@ -69,7 +69,7 @@ function curves(points, byDevice) {
   if (!varying.length) return null;
   const running = distinct(ranked(varying.flatMap(([, rows]) => rows), state.measure), key);
   const drawn = new Set(spread(running, MOST_LINES)), named = spread([...drawn], LINE_COLOURS.length), styles = styleLines(named);
-  const others = drawn.size > named.length ? [[`${drawn.size - named.length} others: filter to name them`, "#cfd5de"]] : [];
+  const others = drawn.size > named.length ? [[`${drawn.size - named.length} more: hover or filter to name them`, "#cfd5de"]] : [];
   return [
     legend([...named.map(name => [name, styles.get(name).color]), ...others]),
     grid(varying.map(([axis, rows]) => curve(axis, groupBy(rows.filter(point => drawn.has(key(point))), key), styles))),

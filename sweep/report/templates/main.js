@@ -59,5 +59,4 @@ byId("filters").append(...Object.entries(state.filters).map(entry => filter(...e
 const closeFilters = but => document.querySelectorAll(".filter").forEach(menu => { menu.open &&= menu.contains(but); });
 document.addEventListener("pointerdown", event => closeFilters(event.target));
 document.addEventListener("keydown", event => event.key === "Escape" && closeFilters(null));
-narrow.addEventListener("change", render);
 render();

@@ -8,7 +8,7 @@ function verdict(points, measure) {
   if (!point) return null;
   const { best, show } = MEASURES[measure], [where, ...how] = describe(point), range = rangeOf(point, measure);
   const beside = measure === "cost" ? `for ${rounded(point.token_budget / 1e9)}B tokens in ${rounded(point.days)} days`
-    : range.every(known) && range.map(show).join(" to ");
+    : range.every(known) && `range ${range.map(show).join(" to ")}`;
   return h("div", { className: "card" },
     h("div", { className: "note" }, points.length > 1 ? best : MEASURES[measure].title, " ", h("span", { className: `tag ${point.mfu_source}` }, point.mfu_source)),
     h("div", null, h("strong", null, show(point[measure])), " ", h("span", { className: "note" }, beside)),

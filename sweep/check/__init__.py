@@ -1,0 +1,1 @@
+"""Testing a stored run, and comparing it with a baseline by meaning."""

@@ -1,0 +1,112 @@
+"""What must hold in any run, whatever the baseline says."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from flopslib.errors import InputError
+from flopslib.hardware import utilisation
+from sweep.check.result import DIFFERS, POINT_KEY, Violation, first_cases, place
+from sweep.schema import FAILED, MEASURED, OK
+from sweep.store import Run
+
+COMPLETE = "the run is complete"
+FILLED = "no value is missing"
+NONE_FAILED = "no point failed"
+ADDS_UP = "layers add up to the total"
+ACTIVE = "active parameters do not exceed all"
+PUBLISHED = "parameters agree with the published size"
+BOUNDED = "0 < MFU <= HFU <= 1"
+CONSISTENT = "MFU follows from FLOPs, time and peak"
+INVARIANTS = (COMPLETE, FILLED, NONE_FAILED, ADDS_UP, ACTIVE, PUBLISHED, BOUNDED, CONSISTENT)
+
+ROUNDING = 1e-9
+PUBLISHED_TOLERANCE = 0.05
+"""Makers round their sizes, and differ on whether towers and embeddings count."""
+SUMMED = ["train_flops", "forward_flops"]
+ALWAYS = ["point", "model", "hardware", "status"]
+WHEN_OK = ["train_flops", "step_time_s", "tokens_per_s_per_device", "devices", "peak_tflops", "mfu", "mfu_source"]
+WHEN_PREDICTED = ["family", "seq_len", "global_batch", "exact_flops", "hfu", "workload_id"]
+OTHERS = ["reason", "parameters", "active_parameters"]
+
+
+def violations(run: Run) -> list[Violation]:
+    totals, found = _layer_totals(run), dict[tuple[str, str | None, str], Violation]()
+    expected = run.manifest.get("points")
+    numbers, running = [np.zeros(0)], 0
+    columns = list(dict.fromkeys([*POINT_KEY, *SUMMED, *ALWAYS, *WHEN_OK, *WHEN_PREDICTED, *OTHERS]))
+    for batch in run.batches("points", columns):
+        points = batch.to_pandas().assign(workload_id=batch["workload_id"].fill_null(-1).to_numpy())
+        numbers.append(points["point"].to_numpy())
+        running += int((points["status"] == OK).sum())
+        for invariant, broken, wording, extra in _rules(run, points, totals):
+            for row, cases in first_cases(points.assign(extra=extra)[broken], ["model"]) if broken.any() else ():
+                figures = {key: np.nan if value is None else value for key, value in row.items()}
+                first = Violation(invariant, row["model"], wording.format(**figures), 0, place(row))
+                first = found.setdefault((invariant, row["model"], wording), first)
+                found[invariant, row["model"], wording] = replace(first, cases=first.cases + cases)
+    whole = [Violation(COMPLETE, None, fault) for fault in _gaps(np.concatenate(numbers), expected, running)]
+    # The run is sound where a size is off; it is the model that differs from its makers'.
+    return whole + [replace(v, status=DIFFERS) if v.invariant == PUBLISHED else v for v in found.values()]
+
+
+def require_points(run: Run) -> None:
+    """Against a baseline that has lost its points, every point would be new, and pass."""
+    points = run.table("points", ["point", "status"]).to_pandas()
+    for fault in _gaps(points["point"].to_numpy(), run.manifest.get("points"), int((points["status"] == OK).sum())):
+        raise InputError(fault)
+
+
+def _gaps(numbers: np.typing.NDArray[np.float64], expected: int | None, running: int) -> Iterator[str]:
+    if expected is not None and not np.array_equal(np.sort(numbers), np.arange(len(numbers))[:expected]):
+        yield "Some points are missing or stand twice."
+    if expected is not None and len(numbers) != expected:
+        yield f"It holds {len(numbers):,} of its {expected:,} points."
+    if not running:
+        yield "It is empty: no point has an MFU."
+
+
+def _layer_totals(run: Run) -> pd.DataFrame:
+    """For each workload, its layers' FLOPs. One missing figure leaves the sum missing."""
+    sums = [pd.DataFrame(columns=[*SUMMED, "gaps"], index=pd.Index([], dtype="int64"), dtype=float)]
+    for batch in run.batches("layers", ["workload_id", "count", *SUMMED]):
+        rows = batch.to_pandas()
+        flops = rows[SUMMED].mul(rows["count"], axis=0)
+        sums.append(flops.assign(gaps=flops["train_flops"].isna()).groupby(rows["workload_id"], sort=False).sum())
+    totals = pd.concat(sums).groupby(level=0, sort=False).sum()
+    return totals[SUMMED].mask(totals["gaps"] > 0)
+
+
+def _rules(run: Run, points: pd.DataFrame, totals: pd.DataFrame) -> Iterator[tuple[str, pd.Series, str, object]]:
+    """An invariant, the points that break it, the wording for such a row, and a figure to word as `extra`."""
+    ok = points["status"] == OK
+    predicted = ok & (points["mfu_source"] != MEASURED)
+    for columns, needed in ((ALWAYS, True), (WHEN_OK, ok), (WHEN_PREDICTED, predicted)):
+        for column in columns:
+            yield FILLED, needed & (points[column].isna() | (points[column] == np.inf)), f"{column} is missing", None
+    yield NONE_FAILED, points["status"] == FAILED, "{reason}", None
+
+    of_point = totals.reindex(points["workload_id"]).set_axis(points.index)
+    # A measured run may have only the FLOPs that its log gives.
+    has_layers = (points["mfu_source"] != MEASURED) | points["workload_id"].isin(totals.index)
+    for column in SUMMED:
+        apart = ~((of_point[column] - points[column]).abs() <= ROUNDING * points[column])
+        wording = f"{column} is {{{column}:.10g}}, and its layers add up to {{extra:.10g}}"
+        yield ADDS_UP, has_layers & points[column].notna() & apart, wording, of_point[column]
+
+    wording = "{active_parameters:,.0f} of {parameters:,.0f} parameters are active"
+    yield ACTIVE, points["active_parameters"] > points["parameters"], wording, None
+    sizes = points["model"].map(run.manifest.get("published_parameters", {})).astype(float)
+    off = points["model_edits"].isna() & ((points["parameters"] / sizes - 1).abs() > PUBLISHED_TOLERANCE)
+    yield PUBLISHED, off, "it has {parameters:,.0f} parameters, and {extra:,.0f} are published", sizes
+
+    # A trainer's convention may charge work that nothing runs, so the bounds are on the MFU of the exact count.
+    mfu, hfu = points["mfu"] * (points["exact_flops"] / points["train_flops"]).fillna(1), points["hfu"]
+    outside = (mfu <= 0) | (mfu > 1 + ROUNDING) | (mfu > hfu * (1 + ROUNDING)) | (hfu > 1 + ROUNDING)
+    yield BOUNDED, outside, "MFU is {extra:.4g} and HFU {hfu:.4g}", mfu
+    implied = utilisation(
+        *(points[c].to_numpy(float) for c in ("train_flops", "step_time_s", "devices", "peak_tflops"))
+    )
+    yield CONSISTENT, (points["mfu"] / implied - 1).abs() > 1e-6, "MFU is {mfu:.6g}, not {extra:.6g}", implied
