@@ -24,8 +24,8 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def column_key(header: str) -> str:
-    """`Seq Len`, `seq-len` and `SEQ_LEN` are one column."""
-    return re.sub(r"[\s_-]+", "_", header.strip().lower())
+    """`Step Time (s)`, `step-time-s` and `STEP_TIME_S` are one column."""
+    return re.sub(r"[\s_(-]+", "_", header.strip().lower().replace(")", ""))
 
 
 def text_cell(value: Any) -> Any:

@@ -72,7 +72,12 @@ def stack_of(result: Measurement) -> str | None:
 def predicted_mfu(result: Measurement) -> float | None:
     """None where the layout is unknown, or the predictor finds that it cannot run."""
     layout, speed, sample, stack = layout_of(result), result.speed, result.sample, stack_of(result)
-    if "tp" not in layout or not speed.devices or not 0 < (speed.global_batch or 0) <= MOST_PREDICTED_SEQUENCES:
+    if (
+        "tp" not in layout
+        or result.options.lengths
+        or not speed.devices
+        or not 0 < (speed.global_batch or 0) <= MOST_PREDICTED_SEQUENCES
+    ):
         return None
     step = Step(sample.model, Batch([speed.seq_len] * (speed.global_batch or 0)), sample.recipe)
     stack = stack if stack and stack in STACKS else GENERIC

@@ -65,7 +65,8 @@ def _comparison(result: Measurement, logged: float) -> Table:
     table.columns[1].justify = table.columns[2].justify = "right"
     table.add_row("ours", f"{ours:.1f}", f"{ours / peak:.1%}")
     for name, reason, tflops in way_to_logged(result):
-        table.add_row(f"  {name}", f"{tflops:+.1f}", f"{tflops / peak:+.1%}", reason)
+        if abs(tflops) >= 0.05:
+            table.add_row(f"  {name}", f"{tflops:+.1f}", f"{tflops / peak:+.1%}", reason)
     its_peak = result.logged_mfu and logged / result.logged_mfu
     other = f"its MFU is of {its_peak:.0f} TFLOP/s" if its_peak and abs(its_peak / peak - 1) > 0.005 else ""
     table.add_row("logged", f"{logged:.1f}", f"{logged / peak:.1%}", other)

@@ -44,7 +44,9 @@ class Launch:
 
 @dataclass(frozen=True)
 class Pause:
-    """Evaluation or saving, which the next record's time includes."""
+    """Evaluation or saving, which disturbs the time of the next records."""
+
+    records: int = 1
 
 
 Events = Iterator[Record | Launch | Pause]

@@ -25,7 +25,7 @@ class History:
     one_in: int = 1
 
     def __post_init__(self) -> None:
-        self._count, self._paused = 0, False
+        self._count = self._paused = 0
         self._first = self._highest = Record(0)
 
     @classmethod
@@ -37,12 +37,12 @@ class History:
             elif isinstance(event, Launch):
                 history._launch(event.settings)
             else:
-                history._paused = True
+                history._paused = event.records
         return history
 
     def _launch(self, settings: dict[str, Any]) -> None:
         if self._count:
-            self._count, self._paused = 0, False
+            self._count = self._paused = 0
             self.launches.append(dict(self.launches[-1]))
         self.launches[-1].update({name: value for name, value in settings.items() if value == value})
 
@@ -64,16 +64,16 @@ class History:
         record.launch = len(self.launches) - 1
         if not record.dropped:
             record.dropped = WARM_UP if self._count <= WARM_UP_RECORDS else PAUSED if self._paused else ""
-        self._paused = False
+        self._paused = max(0, self._paused - 1)
         self._keep(record)
 
     def _is_restart(self, record: Record, earlier: Record | None) -> bool:
         """A step from the past is another rank's late line, unless it is slow with warming up, or is the very first."""
         if record.step <= self._first.step:
             return self._count > 2 * WARM_UP_RECORDS
-        if earlier and earlier.dropped:
-            earlier = None if earlier.launch != self._highest.launch else earlier
-        return _pace(record) > RESTART_SLOWDOWN * _pace(earlier or self._highest) and self._count > WARM_UP_RECORDS
+        witnesses = [self._highest, *([earlier] if earlier and earlier.launch == self._highest.launch else [])]
+        is_slow = all(pace(record) > RESTART_SLOWDOWN * pace(witness) for witness in witnesses)
+        return is_slow and self._count > WARM_UP_RECORDS and record.step < self._highest.step
 
     def _keep(self, record: Record) -> None:
         if self.one_in > 1 and not self._in_sample(record.step):
@@ -89,7 +89,8 @@ class History:
         return step * _GOLDEN_RATIO % _HASHES * self.one_in < _HASHES
 
 
-def _pace(record: Record) -> float:
+def pace(record: Record) -> float:
+    """Something that grows with the step time."""
     return record.seconds if record.seconds > 0 else 1 / record.rate if record.rate > 0 else nan
 
 

@@ -1,6 +1,7 @@
 """One log's result: its speed, counted by our rules and set against the device's peak."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,12 +9,11 @@ from flopslib import Batch, Device, InputError, Model, Step
 from flopslib.hardware import TERA, above_peak
 from sweep.logs.formats import Log
 from sweep.logs.history import History
-from sweep.logs.settings import Given, Options, device_of, model_of, settle
-from sweep.logs.speed import MissingError, Speed, speed_of
+from sweep.logs.settings import Given, MissingError, Options, device_of, model_of, settle
+from sweep.logs.speed import Speed, speed_of
 from sweep.logs.steady import Steady, steady_state
 from sweep.sections import Task
-
-DEFAULT_PRECISION = "bf16"
+from sweep.workload_options import names
 
 
 @dataclass
@@ -68,35 +68,17 @@ def measure(log: Log, options: Options) -> Measurement:
     trainer = log.trainer or next((record.trainer for record in history.records.values()), "")
     steady = steady_state(history, trainer or log.format.partition("_")[0])
     given, conflicts, overruled = settle(steady, options)
-    precision, missing = given.precision or DEFAULT_PRECISION, []
-
-    model = device = speed = None
-    try:
-        model = (
-            model_of(given.model or "", bool(options.model), steady.settings.get("table_folder"))
-            if given.model
-            else None
-        )
-    except InputError as error:
-        if options.model or log.format == "table":
-            raise
-        missing.append(f"--model (the log has {given.model!r}. {error})")
-    try:
-        if given.hardware or options.peak_tflops:
-            name = options.hardware if options.peak_tflops and not _is_known(given.hardware) else given.hardware
-            hardware, device = device_of(name, precision, options.peak_tflops)
-    except InputError as error:
-        raise InputError(f"{error} Name it with --hardware, or give --peak-tflops alone.") from None
-    missing += ["--model"] * (not given.model) + ["--hardware"] * (not device)
-    missing += ["--lora-rank"] * (steady.settings.get("needs_lora_rank", False) and given.lora_rank is None)
-    try:
+    missing: list[str] = []
+    with _gathering(missing):
+        model = model_of(given, options, steady.settings.get("table_folder"))
+    with _gathering(missing):
+        hardware, device, precision = device_of(given, options)
+    with _gathering(missing):
         speed = speed_of(steady, given, overruled)
-    except MissingError as error:
-        missing += error.args
-    if missing or not (model and device and speed):
+    if missing:
         raise InputError(f"This {log.format} log still needs {', '.join(missing)}.")
 
-    task = _task(given)
+    task = _task(given, steady.settings.get("lora", False))
     sample = Step(model, Batch(options.lengths or [speed.seq_len]), task.recipe)
     notes = [*conflicts, *steady.notes, *speed.notes, *_model_notes(model, steady)]
     result = Measurement(
@@ -111,16 +93,20 @@ def measure(log: Log, options: Options) -> Measurement:
     return result
 
 
-def _is_known(hardware: str | None) -> bool:
-    with suppress(InputError):
-        return hardware is not None and bool(device_of(hardware, DEFAULT_PRECISION, None))
-    return False
+@contextmanager
+def _gathering(missing: list[str]) -> Iterator[None]:
+    """So that one message names every option that is needed."""
+    try:
+        yield
+    except MissingError as error:
+        missing += error.args
 
 
-def _task(given: Given) -> Task:
-    adapters = {"lora": True, "rank": given.lora_rank} if given.lora_rank else {}
-    targets = {"targets": given.lora_targets.replace(",", " ").split()} if given.lora_targets else {}
-    return Task.read({"mtp_layers": given.mtp_layers or 0} | adapters | targets)
+def _task(given: Given, is_lora: bool) -> Task:
+    rank = {"rank": given.lora_rank} if given.lora_rank else {}
+    targets = {"targets": names(given.lora_targets)} if given.lora_targets else {}
+    lora = is_lora if given.lora_rank is None else given.lora_rank > 0
+    return Task.read({"lora": lora, "mtp_layers": given.mtp_layers or 0} | rank | targets)
 
 
 def _model_notes(model: Model, steady: Steady) -> list[str]:

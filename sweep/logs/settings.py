@@ -1,6 +1,7 @@
 """A run's settings: from the options, or else from the log."""
 
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +13,11 @@ from flopslib import Device, InputError, Model, catalogue, config_files, find_de
 from flopslib.hardware import device_id, number_format
 from flopslib.validation import Count, Rate, Settings, Size
 from sweep.logs.steady import Steady
+from sweep.setups import _model as model_beside
+
+
+class MissingError(Exception):
+    """Its arguments are the options without which there is no result."""
 
 
 def _precision(name: str) -> str:
@@ -90,23 +96,36 @@ def _in_catalogue(name: str) -> str | None:
     return next((known for known in catalogue.names("model") if key(known) == key(Path(name).name)), None)
 
 
-def model_of(name: str, is_typed: bool, table_folder: Path | None) -> Model:
-    if is_typed:
+def model_of(given: Given, options: Options, table_folder: Path | None) -> Model:
+    if not (name := given.model):
+        raise MissingError("--model")
+    if options.model:
         return load_model(name)
     if table_folder:
-        beside = table_folder / name
-        return load_model(str(beside) if beside.exists() and not Path(name).exists() else name)
+        return model_beside(name, table_folder)
     # A model's YAML may run code, which a log must not be able to ask for.
-    if config_files.is_yaml(Path(name)):
-        raise InputError("A log cannot name a model's YAML.")
-    return load_model(name if Path(name, "config.json").is_file() else _in_catalogue(name) or name)
+    if not config_files.is_yaml(Path(name)):
+        with suppress(InputError, OSError, ValueError):
+            return load_model(name if Path(name, "config.json").is_file() else _in_catalogue(name) or name)
+    raise MissingError(f"--model (its {name!r} was not found)")
 
 
-def device_of(name: str | None, precision: str, peak_tflops: float | None) -> tuple[str, Device]:
-    """The device's label, and the device with its peak replaced, if there is another."""
-    device = Device(name="custom") if name is None else find_device(name)
-    label = device.name if name is None or config_files.is_yaml(Path(name)) else device_id(name)
-    if peak_tflops:
-        peak = {f"{number_format(precision)}_tflops": peak_tflops * device.devices_per_package}
+def device_of(given: Given, options: Options) -> tuple[str, Device, str]:
+    """The device's label, the device with the user's peak, and the precision."""
+    label, device = "custom", Device(name="custom")
+    try:
+        if name := given.hardware:
+            device = find_device(name)
+            label = device.name if config_files.is_yaml(Path(name)) else device_id(name)
+        elif not options.peak_tflops:
+            raise MissingError("--hardware")
+    except InputError as error:
+        if options.hardware:
+            raise InputError(f"{error} Or give --peak-tflops in place of --hardware.") from None
+        if not options.peak_tflops:
+            raise MissingError(f"--hardware or --peak-tflops ({error})") from None
+    precision = given.precision or ("fp16" if device.fp16_tflops and not device.bf16_tflops else "bf16")
+    if options.peak_tflops:
+        peak = {f"{number_format(precision)}_tflops": options.peak_tflops * device.devices_per_package}
         device = find_device(device, **peak)
-    return label, device
+    return label, device, precision

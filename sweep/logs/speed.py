@@ -5,16 +5,12 @@ from math import nan
 
 import numpy as np
 
-from sweep.logs.settings import Given
+from sweep.logs.settings import Given, MissingError
 from sweep.logs.steady import Floats, Steady
 
 SPREAD = (10, 90)
 """The percentiles that the spread runs between."""
 DISAGREEMENT = 0.03
-
-
-class MissingError(Exception):
-    """Its arguments are the settings without which there is no rate."""
 
 
 @dataclass(frozen=True)

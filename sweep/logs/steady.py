@@ -1,7 +1,9 @@
 """The records that show a run's steady speed, and why the others do not."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import inf, nan
 from statistics import median
 from typing import Any
 
@@ -10,13 +12,15 @@ from numpy.typing import NDArray
 
 from flopslib.errors import InputError
 from sweep.logs.events import PAUSED, Record
-from sweep.logs.history import WARM_UP, History, has_time
+from sweep.logs.history import WARM_UP, History, has_time, pace
 
 OTHER_SETTINGS = "another batch size, device count or set-up than the last"
 NO_TIME = "no time"
 ALIKE = 0.1
 """How far apart two token counts may be and still come from one batch size, where sequences vary in length."""
-COARSE = 0.002
+ALIKE_PACE = 0.25
+"""The same for step times, where nothing else shows the device count."""
+COARSE = 0.005
 """A clock is coarse when its tick is more than this share of an interval."""
 
 Floats = NDArray[np.float64]
@@ -52,7 +56,7 @@ class Steady:
             return None
         seconds, steps, tick = np.array([(r.seconds, r.steps, r.tick / r.steps) for r in self.records]).T
         usual = np.median(seconds)
-        alike = (abs(seconds - usual) <= 2 * tick + usual / 20) & (values >= 0) & (values < 1e15)
+        alike = (abs(seconds - usual) <= 2 * tick + usual / 50) & (values >= 0) & (values < 1e15)
         if np.median(tick) <= COARSE * usual or not alike.any():
             return None
         return float(np.average(values[alike], weights=steps[alike]))
@@ -96,20 +100,38 @@ def _same_size(record: Record, last: Record) -> bool:
 
 
 def _launches_alike(history: History, records: list[Record]) -> set[int]:
-    """The launches with the settings of the last. Where a log has none, the tokens in a step tell."""
-    tokens = defaultdict(list)
+    """The launches with the settings of the last. Where a log leaves some out, the size of a step tells."""
+    by_launch = defaultdict(list)
     for record in records:
-        ragged = record.mean_length > 0 and record.global_batch > 0
-        count = record.tokens if record.tokens > 0 else record.rate * record.seconds
-        tokens[record.launch].append(count if count > 0 and not ragged else 0)
-    last, usual = records[-1].launch, {launch: median(counts) for launch, counts in tokens.items()}
+        by_launch[record.launch].append(record)
+    last = records[-1]
+    size, allowed = _size_of_step(last, history.launches[last.launch])
+    usual = {launch: median(map(size, own)) for launch, own in by_launch.items()}
+    # RL's lengths drift, but its records say how many sequences they have.
+    last_tokens = nan if last.global_batch > 0 else median(record.tokens for record in by_launch[last.launch]) or nan
 
     def is_alike(launch: int) -> bool:
         settings = history.launches[launch].items()
-        same = all(history.launches[last].get(name, value) == value for name, value in settings)
-        return same and not (usual[launch] and usual[last] and abs(usual[launch] / usual[last] - 1) > ALIKE)
+        same = all(history.launches[last.launch].get(name, value) == value for name, value in settings)
+        tokens = median(record.tokens for record in by_launch[launch]) / last_tokens
+        return (
+            same
+            and not abs(tokens - 1) > ALIKE
+            and not abs(usual[launch] - usual[last.launch]) > allowed * usual[last.launch]
+        )
 
-    return set(filter(is_alike, usual))
+    return {last.launch, *filter(is_alike, usual)}
+
+
+def _size_of_step(last: Record, settings: dict[str, Any]) -> tuple[Callable[[Record], float], float]:
+    """The best sign of the work on one device, and how far it may differ between launches that are alike."""
+    if last.devices > 0 or "devices" in settings:
+        return pace, inf
+    if last.rate * last.seconds > 0:
+        return lambda record: record.rate * record.seconds, ALIKE
+    if last.logged_tflops * last.seconds > 0:
+        return lambda record: record.logged_tflops * record.seconds, ALIKE
+    return pace, ALIKE_PACE
 
 
 _WHY_NO_TIME = {

@@ -13,7 +13,7 @@ from sweep.tables import Table, column_key
 OPTIMIZER_STEPS = ("train/global_step", "trainer/global_step", "training/global_step", "global_step")
 STEPS = (*OPTIMIZER_STEPS, "_step", "step", "iteration")
 _NAMES = {column_key(name): name for name in (*QUANTITIES, *STEPS, "value")}
-_NAMES |= dict.fromkeys(("relative_time_(process)", "relative_time_(wall)"), "wall_time")
+_NAMES |= dict.fromkeys(("relative_time_process", "relative_time_wall"), "wall_time")
 
 Columns = dict[str, int]
 """Where each known metric of one run is."""

@@ -25,6 +25,8 @@ SIZE = Cue(
     *("batch size per device", "Total optimization steps"),
 )
 SAVE = Cue("Saving model checkpoint|Writing model shards", "Saving model checkpoint", "Writing model shards")
+# Loading, mapping and saving name their bars. Training does not.
+_LABELLED = re.compile(r"[A-Za-z)]: +\d+%\|[^|\n]*\Z")
 _VALUE = re.compile(rf"'(\w+)': '?({NUMBER})")
 
 
@@ -84,7 +86,10 @@ def read_console(path: Path) -> Events:
         if BAR.found(match):
             if float(match[2]) == sizes.get("Total optimization steps", float(match[2])):
                 bar = match
-        elif ROW.found(match) and "loss" in (row := dict(_VALUE.findall(match[0]))):
+        elif match[0].startswith("{'loss'"):
+            row = dict(_VALUE.findall(match[0]))
+            if bar and _LABELLED.search(bar.string, max(0, bar.start() - 300), bar.start()):
+                bar = None
             runtime, count = number(row.get("train_runtime")), count + 1
             # Version 5 prints four digits, so in a long run the bar's whole seconds are finer.
             tick = 10 ** (len(f"{runtime:.0f}") - 4) if "'train_runtime': '" in match[0] else 0

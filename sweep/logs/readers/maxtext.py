@@ -35,7 +35,7 @@ def read(path: Path) -> Events:
             dropped = RAMP_UP if match.string.endswith(_RAMP_UP, 0, match.start()) else ""
             yield Record(int(step), float(seconds), rate=number(rate), logged_tflops=number(tflops), dropped=dropped)
         elif PAUSE.found(match):
-            yield Pause()
+            yield Pause(records=2)  # Dispatch is asynchronous: one step is too long, and the next too short.
         elif DEVICES.found(match):
             yield Launch({"devices": int(match[1])})
         else:

@@ -46,7 +46,7 @@ def _events(values: dict[str, Any], folder: Path) -> Events:
         record.logged_mfu /= 100
     settings = {name: values[name] for name in SETTINGS if name in values}
     if str(settings.pop("task", "")).lower().startswith("lora"):
-        settings["needs_lora_rank"] = True
+        settings["lora"] = True
     if settings.get("recompute", "").lower() == "unknown":
         del settings["recompute"]
     yield Launch(settings | {"table_folder": folder, "whole_run": ""})

@@ -1,0 +1,1 @@
+"""MFU inside a training loop. Each module is imported on its own, and `flopslib` loads none of them."""
