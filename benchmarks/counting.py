@@ -30,9 +30,15 @@ Config = dict[str, Any]
 Count = Callable[[list[int]], float]
 
 KEYS = (
-    "model_type vocab_size hidden_size num_hidden_layers num_attention_heads num_key_value_heads head_dim "
-    "intermediate_size"
-).split()
+    "model_type",
+    "vocab_size",
+    "hidden_size",
+    "num_hidden_layers",
+    "num_attention_heads",
+    "num_key_value_heads",
+    "head_dim",
+    "intermediate_size",
+)
 MODELS: dict[str, Config] = {
     "dense": dict(zip(KEYS, ("llama", 128256, 4096, 32, 32, 8, 128, 14336), strict=True)),
     "hybrid MoE": dict(zip(KEYS, ("qwen3_5_moe_text", 248320, 2048, 40, 16, 2, 256, 512), strict=True))
@@ -62,7 +68,7 @@ def measure(wheels: Path) -> Iterator[tuple[str, str, float, float]]:
         for size in BATCHES:
             lengths = random.Random(size).choices(range(1, LONGEST), k=size) if size > 1 else [LONGEST]
             work = f"{kind}, {size:,} sequence{'s' * (size > 1)}"
-            peers = {"verl": ("verl", lambda lengths, verl=verl: verl(lengths, 1.0)[0] * 1e12)}
+            peers: dict[str, tuple[str, Count]] = {"verl": ("verl", partial(_in_flops, verl))}
             peers["Megatron-Bridge"] = "megatron", _megatron(wheels, config)
             if size == 1:
                 peers["MaxText"] = "maxtext", _maxtext(wheels, config)
@@ -72,6 +78,10 @@ def measure(wheels: Path) -> Iterator[tuple[str, str, float, float]]:
                 yield f"train_flops: {work}", peer, *_race(partial(model.train_flops, lengths), partial(count, lengths))
             calls = partial(drop_in.estimate_flops, lengths, 1.0), partial(verl, lengths, 1.0)
             yield f"verl drop-in: {work}", "verl", *_race(*calls)
+
+
+def _in_flops(estimate_flops: Callable[..., tuple[float, float]], lengths: list[int]) -> float:
+    return estimate_flops(lengths, 1.0)[0] * 1e12
 
 
 def _race(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[float, float]:
@@ -100,7 +110,7 @@ def _definitions(wheels: Path, member: str, *kinds: type[ast.stmt], **stand_ins:
     return stand_ins
 
 
-def _verl(wheels: Path, config: Config) -> Callable[[list[int], float], Any]:
+def _verl(wheels: Path, config: Config) -> Any:
     torch, kinds = SimpleNamespace(cpu=object()), (ast.FunctionDef, ast.ClassDef, ast.Assign)
     member = "verl/utils/flops_counter.py"
     module = _definitions(wheels, member, *kinds, torch=torch, get_torch_device=lambda: torch.cpu)
@@ -152,7 +162,7 @@ def _maxtext(wheels: Path, config: Config) -> Count:
     module = _definitions(wheels, "maxtext/utils/maxtext_utils.py", ast.FunctionDef, **types)
     count = module["calculate_tflops_training_per_device"]
     block = {"llama": "LLAMA2", "qwen3_5_moe_text": "QWEN3_5", "gpt_oss": "GPT_OSS"}[config["model_type"]]
-    unused = "use_m3_model share_kv_projections engram_layers use_multimodal use_dpo".split()
+    unused = ["use_m3_model", "share_kv_projections", "engram_layers", "use_multimodal", "use_dpo"]
     model = SimpleNamespace(
         **dict.fromkeys(unused, False),
         **{key.replace("linear_", "gdn_"): value for key, value in config.items() if key != "num_experts"},

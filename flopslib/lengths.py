@@ -1,7 +1,7 @@
 """Sums over the lengths of documents, at the speed that a call in a training loop deserves."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import hypot
 from operator import index, mul
 from typing import Any
@@ -49,7 +49,9 @@ def sum_of_pieces(terms: Iterable[tuple[Pieces, int]]) -> Pieces:
 def total_over(pieces: Pieces, lengths: Any) -> int:
     """The sum of a quadratic over `lengths`, which are checked on the way."""
     if type(lengths) is not list:
-        lengths = positive_integers(lengths, "seq_lens")
+        lengths = lengths.tolist() if hasattr(lengths, "tolist") else lengths
+        if not isinstance(lengths, list | tuple):
+            lengths = positive_integers(lengths, "seq_lens")
     if len(lengths) >= _MANY and (doubled := _doubled_total_as_array(pieces, lengths)) is not None:
         return doubled // 2
     try:
@@ -75,11 +77,11 @@ def total_over(pieces: Pieces, lengths: Any) -> int:
     return doubled // 2
 
 
-def _longer(lengths: list[int], start: int) -> list[int]:
+def _longer(lengths: Sequence[int], start: int) -> list[int]:
     return [length for length in lengths if length > start]
 
 
-def _doubled_total_as_array(pieces: Pieces, lengths: list[int]) -> int | None:
+def _doubled_total_as_array(pieces: Pieces, lengths: Sequence[int]) -> int | None:
     """None unless all lengths are positive integers whose squares add up within 64 bits."""
     import numpy as np
 

@@ -26,7 +26,7 @@ class _Packing(Settings):
 class Batch:
     """The documents of a step, packed into `rows` sequences of `pad_to` tokens. Each attends to itself alone."""
 
-    __slots__ = ("images", "lengths", "pad_to", "padded", "rows", "tokens")
+    __slots__ = ("_padded", "images", "lengths", "pad_to", "rows", "tokens")
 
     def __init__(
         self,
@@ -37,6 +37,8 @@ class Batch:
     ) -> None:
         self.lengths = positive_integers(seq_lens, "seq_lens")
         self.tokens = sum(self.lengths)
+        if not isinstance(images, Iterable | None):
+            raise InputError(f"images must be a list of patch grids (t, h, w), not {images!r:.80}.")
         self.images = [] if images is None else [_grid(grid) for grid in images]
         if rows is not None or pad_to is not None:
             given = _Packing.read({"rows": rows, "pad_to": pad_to})
@@ -44,17 +46,21 @@ class Batch:
         self.rows, self.pad_to = rows or len(self.lengths), pad_to
         if self.rows > len(self.lengths):
             raise InputError(f"{len(self.lengths)} documents cannot fill {rows} rows.")
-        self.padded = self._padded(pad_to) if pad_to else self
-        """What the kernels run: this batch itself, if it has no padding."""
+        self._padded = self._filled(pad_to) if pad_to else None
 
-    def _padded(self, length: int) -> "Batch":
+    @property
+    def padded(self) -> "Batch":
+        """What the kernels run: this batch itself, if it has no padding."""
+        return self._padded or self
+
+    def _filled(self, length: int) -> "Batch | None":
         padding = self.rows * length - self.tokens
         if max(self.lengths) > length:
             raise InputError(f"A document of {max(self.lengths)} tokens does not fit pad_to={length}.")
         if padding < 0:
             raise InputError(f"{self.tokens} tokens do not fit {self.rows} rows of pad_to={length}.")
         if not padding:
-            return self
+            return None
         if self.rows == len(self.lengths):
             return Batch([length] * self.rows, self.images)
         # In a packed row the padding is one more document.

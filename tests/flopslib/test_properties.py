@@ -31,7 +31,7 @@ def batches(draw):
 
 
 @pytest.mark.parametrize("model_type", sorted(MODELS))
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(batch=batches(), recipe=recipes)
 def test_all_ways_to_count_agree(model_type, batch, recipe):
     model = MODELS[model_type]

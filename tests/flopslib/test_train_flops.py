@@ -44,7 +44,7 @@ def test_one_bad_length_is_refused(bad, size):
         MISTRAL.train_flops([*[100] * (size - 1), bad])
 
 
-@pytest.mark.parametrize("bad", [[], 4096, None, "4096", np.ones((2, 2), int)])
+@pytest.mark.parametrize("bad", [[], 4096, None, "4096", np.ones((2, 2), int), np.int64(8), np.ones(300)])
 def test_what_is_no_list_of_lengths_is_refused(bad):
     with pytest.raises(InputError, match="seq_lens"):
         MISTRAL.train_flops(bad)
