@@ -1,0 +1,31 @@
+"""Ways to read and write several residual streams that never mix with each other."""
+
+from flopslib.architecture import Block
+from flopslib.blocks.stack import IN, reused
+from flopslib.ops import Component, Linear, Scale
+
+PART = Component.HYPER_CONNECTION
+
+
+@reused
+def unmixed_connection(name: str, width: int, streams: int) -> Block:
+    """One weight for reading each stream, and one for writing to it."""
+    weights = 2 * streams
+    ops = (
+        Linear("fn", PART, IN, streams * width, weights, in_all_linear=False),
+        Scale("scale", PART, ("fn",), 2, weights),
+        Scale("base", PART, ("scale",), weights, weights),
+    )
+    return Block(name, ops)
+
+
+@reused
+def gated_residual(name: str, width: int, streams: int, rank: int, *, writes: bool = True) -> Block:
+    """A low-rank gate on each element that is read, and if it `writes`, one weight for each stream."""
+    wide = streams * width
+    ops = (
+        Scale("hc_norm", Component.NORM, IN, wide, wide),
+        Linear("input_mix_weight_down", PART, ("hc_norm",), wide, rank),
+        Linear("input_mix_weight_up", PART, ("input_mix_weight_down",), rank, wide),
+    )
+    return Block(name, (*ops, Linear("block_inject_weight", PART, ("hc_norm",), wide, streams)) if writes else ops)

@@ -1,0 +1,88 @@
+"""The decoder of Qwen4-Exp: Qwen3.5 with sparse attention, several residual streams and n-gram embeddings."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from flopslib import blocks
+from flopslib.architecture import Block, Layer
+from flopslib.blocks.ngrams import ngram_embedding, primes_from
+from flopslib.blocks.pooled import PooledPairs, mean_pool_indexer
+from flopslib.blocks.streams import gated_residual
+from flopslib.errors import InputError
+from flopslib.families.base import FULL, INDEXED, OLD_LAYER_TYPES, spelt
+from flopslib.families.qwen_hybrid import Qwen35MoeText
+from flopslib.validation import Size
+
+# Each hash has a prime number of rows, and these limits keep the search for them short.
+MAX_HASHES, MAX_ROWS = 1_000, 10**9
+
+
+class Qwen4ExpText(Qwen35MoeText):
+    samples: ClassVar[dict[str, tuple[Any, ...]]] = {
+        "indexer_budget": (6, 18),
+        "indexer_compress_ratio": (2, 3),
+        "indexer_head_dim": (28, 36),
+        "ple_layer_ids": ([], [1], [3, 1]),
+        "ple_embed_dim": (None, 24),
+        "ngram_size": (2, 3),
+    }
+
+    layer_types: Annotated[tuple[str, ...] | None, spelt(OLD_LAYER_TYPES | {INDEXED: FULL})] = None
+    indexer_n_heads: Size
+    indexer_kv_heads: Literal[1] = 1
+    indexer_head_dim: Size
+    indexer_budget: Size
+    indexer_compress_ratio: Size
+    hc_count: Size = 4
+    hc_lowrank: Size = 320
+    num_experts: Size = 512
+    num_experts_per_tok: Size = 10
+    ple_layer_ids: frozenset[Size] | None = None
+    ple_embed_dim: Size | None = None
+    ple_conv_kernel_size: Size = 4
+    ngram_size: Size = 3
+    heads_per_ngram: Size = 8
+    ngram_vocab_size_base: Annotated[Size, Field(le=MAX_ROWS)] = 20_000_000
+    make_ngram_vocab_size_divisible_by: Size = 128
+
+    def gated_attention(self) -> Block:
+        pool, bias = self.indexer_compress_ratio, self.attention_bias
+        indexer = mean_pool_indexer(self.hidden_size, self.indexer_n_heads, self.indexer_head_dim, pool)
+        pairs = PooledPairs(pool, self.indexer_budget)
+        return self.attention(
+            qkv_bias=bias, out_bias=bias, qk_norm=True, output_gate=True, pairs=pairs, indexer=indexer
+        )
+
+    def ngrams(self, index: int) -> Layer:
+        # These ids count from 1.
+        if not self.ple_layer_ids or index + 1 not in self.ple_layer_ids:
+            return ()
+        ids, hashes = sorted(self.ple_layer_ids), (self.ngram_size - 1) * self.heads_per_ngram
+        dim, multiple = self.ple_embed_dim or self.hidden_size, self.make_ngram_vocab_size_divisible_by
+        if not 0 < hashes * len(ids) <= MAX_HASHES or dim % hashes:
+            raise InputError(
+                f"(ngram_size - 1) x heads_per_ngram gives {hashes} hashes. They must divide ple_embed_dim ({dim}), "
+                f"and number at most {MAX_HASHES} over all of ple_layer_ids."
+            )
+        first = ids.index(index + 1) * hashes
+        rows = sum(primes_from(self.ngram_vocab_size_base, hashes * len(ids))[first : first + hashes])
+        rows += -rows % multiple
+        kernel = self.ple_conv_kernel_size
+        return (ngram_embedding(self.hidden_size, self.hc_count, rows=rows, hashes=hashes, dim=dim, kernel=kernel),)
+
+    def connection(self, name: str, writes: bool = True) -> Block:
+        return gated_residual(name, self.hidden_size, self.hc_count, self.hc_lowrank, writes=writes)
+
+    def connected(self, mixer: Block, feed_forward: Block) -> Layer:
+        return self.connection("attn_hyper_connection"), mixer, self.connection("mlp_hyper_connection"), feed_forward
+
+    def layer(self, index: int) -> Layer:
+        return *self.ngrams(index), *self.connected(self.mixer(index), self.feed_forward(index))
+
+    def mtp_layer(self) -> Layer:
+        return self.connected(self.gated_attention(), self.feed_forward(0))
+
+    def head(self) -> Layer:
+        mixer = self.connection("hyper_connection_mixer", writes=False)
+        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), mixer)
