@@ -80,9 +80,9 @@ def setup_of(row: Row, folder: Path) -> Setup:
         number_format(precision)
         stack = stack_of_run(cells.framework, cells.version, device)
         recipe = _recipe(cells.lora_rank if cells.task == "lora" else None, cells.mtp_layers)
-        machine = Machine(device, precision, stack, cells.attention == "unfused")
+        machine = Machine(device, precision, stack, cells.attention == "unfused", cells.task != "pretrain")
         batch = cells.global_batch or _usual_batch(layout, cells.seq_len)
-        return Setup(_model(cells.model, folder), recipe, cells.seq_len, batch, machine, layout)
+        return Setup(model_beside(cells.model, folder), recipe, cells.seq_len, batch, machine, layout)
 
 
 def measured_rate(row: Row, setup: Setup) -> float:
@@ -108,7 +108,7 @@ def _recipe(lora_rank: int | None, mtp_layers: int) -> Recipe:
 
 
 @cache
-def _model(name: str, folder: Path) -> Model:
+def model_beside(name: str, folder: Path) -> Model:
     beside = (folder / name, folder / "models" / f"{name}.json")
     return flopslib.load(next((path for path in beside if path.exists()), name))
 

@@ -13,7 +13,7 @@ from flopslib import Device, InputError, Model, catalogue, config_files, find_de
 from flopslib.hardware import device_id, number_format
 from flopslib.validation import Count, Rate, Settings, Size
 from sweep.logs.steady import Steady
-from sweep.setups import _model as model_beside
+from sweep.setups import model_beside
 
 
 class MissingError(Exception):
