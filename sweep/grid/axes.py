@@ -58,7 +58,7 @@ def read_axes(lines: Iterable[str], loader: ConfigLoader, is_group: Callable[[st
 
 def merged(axes: Iterable[Axis]) -> list[Axis]:
     """As in Hydra, the last override of a key wins and keeps the first one's place."""
-    grid = list({axis.key: axis for axis in axes}.values())
+    grid = list({(axis.key, axis.prefix == "~"): axis for axis in axes}.values())
     if (points := math.prod(map(len, grid))) > MAX_POINTS:
         raise InputError(f"The grid has {points:,} points; the limit is {MAX_POINTS:,}. Split it into several runs.")
     return grid

@@ -121,13 +121,13 @@ class _Grid:
         return repr(sources)
 
     def factors(self) -> dict[str, Factor]:
-        if any(not axis.is_group and (axis.prefix == "~" or not _PLAIN_KEY.fullmatch(axis.key)) for axis in self.axes):
+        values = [axis for axis in self.axes if not axis.is_group and axis.section != "hydra"]
+        if any(axis.prefix == "~" or not _PLAIN_KEY.fullmatch(axis.key) for axis in values):
             raise _CannotFactorError
         pieces = self._every_piece()
         if self.plain and any(piece.picks_by_value for piece in pieces):
             raise _CannotFactorError
-        sections = {key for piece in pieces for key in piece.content}
-        sections |= {axis.section for axis in self.axes if not axis.is_group}
+        sections = {key for piece in pieces for key in piece.content} | {axis.section for axis in values}
         reads = {section: _reads(self.all_text(section), sections) for section in sections}
         return {section: self._factor(section, reads) for section in sorted(sections)}
 
