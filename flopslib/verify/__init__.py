@@ -9,6 +9,6 @@ if _missing := [name for name in ("torch", "transformers", "peft") if find_spec(
 
 from flopslib.verify.comparison import Comparison, Line, compare
 from flopslib.verify.real_model import CannotTrace
-from flopslib.verify.sampling import compare_random, random_configs
+from flopslib.verify.sampling import Case, compare_random, random_configs
 
-__all__ = ["CannotTrace", "Comparison", "Line", "compare", "compare_random", "random_configs"]
+__all__ = ["CannotTrace", "Case", "Comparison", "Line", "compare", "compare_random", "random_configs"]

@@ -1,5 +1,6 @@
 """Build the real `transformers` model on the meta device, and trace one training step of it."""
 
+import importlib
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -45,9 +46,10 @@ class Trace:
 def trace(source: Any, seq_len: int, images: Sequence[Grid], lora: LoRA | None) -> Trace:
     tracer = Tracer()
     with _attempt("read the config"):
-        config = configs.read(source)
+        values = configs.read(source)
+        config = configs.parse(values)
     with _attempt("build the model"), META, LiteralsKeepValues(), tracer:
-        model = _build(config)
+        model = _build(config, has_tower=values.get("vision_config") is not None)
     parameters = {path: parameter.numel() for path, parameter in model.named_parameters()}
     layers, linear = _layer_list(model), list(_linear_modules(model))
     if lora:
@@ -55,7 +57,7 @@ def trace(source: Any, seq_len: int, images: Sequence[Grid], lora: LoRA | None) 
             _adapt(model, lora)
     following, recurrences = tracer.following(model), counting_recurrences(model, tracer)
     with _attempt("trace the model"), following, recurrences, LiteralsKeepValues(), tracer:
-        logits = model.train()(**model_inputs(model, seq_len, images, tracer.values), use_cache=False).logits
+        logits = model.train()(**model_inputs(model, seq_len, images, tracer), use_cache=False).logits
         if logits.requires_grad:
             logits.sum().backward()
     trainable = sum(parameter.numel() for parameter in model.parameters() if parameter.requires_grad)
@@ -99,18 +101,26 @@ class _WithHead(nn.Module):
         return transformers.modeling_outputs.CausalLMOutput(logits=logits)
 
 
-def _build(config: Any) -> Any:
-    options = {"attn_implementation": "eager", "dtype": torch.float32, "trust_remote_code": False}
-    auto: Any = transformers.AutoModel
-    for with_head in (transformers.AutoModelForCausalLM, transformers.AutoModelForImageTextToText):
-        if type(config) in with_head._model_mapping:
-            auto = with_head
-    model = auto.from_config(config, **options)
+def _build(config: Any, has_tower: bool) -> Any:
+    options = {"attn_implementation": "eager", "dtype": torch.float32}
+    causal, with_images = transformers.AutoModelForCausalLM, transformers.AutoModelForImageTextToText
+    choices = (with_images, causal) if has_tower else (causal, with_images)
+    if auto := next((auto for auto in choices if type(config) in auto._model_mapping), None):
+        model = auto.from_config(config, trust_remote_code=False, **options)
+    else:
+        model = _WithHead(_bare_decoder(config)._from_config(config, **options))
     for module in model.modules():
         if hasattr(module, "config") and hasattr(module, "num_experts"):
             # Exactly the top k experts for each token, in one product and whatever the router picks.
             module.config._experts_implementation = "batched_mm"
-    return _WithHead(model) if auto is transformers.AutoModel else model
+    return model
+
+
+def _bare_decoder(config: Any) -> Any:
+    if type(config) in transformers.MODEL_MAPPING:
+        return transformers.MODEL_MAPPING[type(config)]
+    code = importlib.import_module(type(config).__module__.replace(".configuration_", ".modeling_"))
+    return getattr(code, type(config).__name__.removesuffix("Config") + "Model")
 
 
 def _layer_list(model: Any) -> str:

@@ -3,18 +3,22 @@
 import random
 import re
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
-from pydantic import AliasChoices, BaseModel
+from pydantic import BaseModel
 
 from flopslib.errors import InputError
 from flopslib.families import family_of
 from flopslib.loading import load
-from flopslib.lora import LoRA
+from flopslib.lora import ALL_LINEAR, LoRA
 from flopslib.verify.comparison import Comparison, compare
 from flopslib.verify.real_model import CannotTrace
+from flopslib.workload import Grid
+
+Hints = dict[str, tuple[Any, ...]]
+"""A family's `samples`: values for keys that the patterns below do not suit. `part.key` reaches into a part."""
 
 SEQ_LEN = 83
 MOST_DRAWS, MOST_UNTRACEABLE = 2_000, 12
@@ -46,7 +50,7 @@ def random_configs(model_type: str, seed: int = 0) -> Iterator[dict[str, Any]]:
         for attempt in range(MOST_DRAWS):
             # Some booleans exclude each other, and then other ones are drawn.
             flags = f"{model_type} {seed} {index // 2} {attempt // 50}"
-            config = _draw(family, rng, flags, flip=bool(index % 2)) | {"model_type": model_type}
+            config = _draw(family, rng, flags, bool(index % 2), {}) | {"model_type": model_type}
             try:
                 load(config)
             except InputError as error:
@@ -58,50 +62,71 @@ def random_configs(model_type: str, seed: int = 0) -> Iterator[dict[str, Any]]:
             raise InputError(f"No random config suits {model_type}. The last: {refusal}")
 
 
-def compare_random(model_type: str, configs: int, seed: int = 0) -> Iterator[tuple[dict[str, Any], str, Comparison]]:
-    """Random configs that the real model runs, each with the options used and a comparison, then again with LoRA."""
-    failures: list[CannotTrace] = []
+class Case(NamedTuple):
+    """The arguments of one `compare`."""
 
-    def traced() -> Iterator[tuple[dict[str, Any], Comparison]]:
-        for config in random_configs(model_type, seed):
-            try:
-                yield config, compare(config, SEQ_LEN)
-            except CannotTrace as error:
-                failures.append(error)
-                if len(failures) > MOST_UNTRACEABLE * configs:
-                    raise
+    config: dict[str, Any]
+    seq_len: int = SEQ_LEN
+    images: tuple[Grid, ...] = ()
+    lora: LoRA | None = None
 
-    for index, (config, comparison) in enumerate(islice(traced(), configs)):
-        yield config, f"--seq-len {SEQ_LEN}", comparison
-        lora = LoRA(3) if index % 2 else LoRA(3, _one_target(comparison, random.Random(f"{seed} {index}")))
-        options = f"--seq-len {SEQ_LEN} --lora-rank {lora.rank} --lora-targets {lora.targets[0]}"
-        yield config, options, compare(config, SEQ_LEN, lora=lora)
+    def compare(self) -> Comparison:
+        return compare(self.config, self.seq_len, images=self.images, lora=self.lora)
 
 
-def _one_target(comparison: Comparison, rng: random.Random) -> str:
-    """With one module adapted, the gradient starts inside a block, which tests how its parts connect."""
-    real = comparison.trace
-    return rng.choice(sorted({path.rpartition(".")[2] for path in real.linear if real.layer_of(path) is not None}))
+def compare_random(model_type: str, configs: int, seed: int = 0) -> Iterator[tuple[Case, Comparison]]:
+    """Random configs that the real model can run, each in full training and with LoRA, with images if it takes any."""
+    rng, done, untraceable = random.Random(f"{model_type} {seed}"), 0, 0
+    for config in random_configs(model_type, seed):
+        try:
+            case = Case(config, images=_images(config, rng))
+            comparison = case.compare()
+        except CannotTrace:
+            if (untraceable := untraceable + 1) > MOST_UNTRACEABLE * configs:
+                raise
+            continue
+        yield case, comparison
+        # With one module adapted, the gradient starts inside a block, which tests how its parts connect.
+        names = sorted({path.rpartition(".")[2] for path in comparison.trace.linear if _in_layers(comparison, path)})
+        case = case._replace(lora=LoRA(3, ALL_LINEAR if done % 2 else rng.choice(names)))
+        yield case, case.compare()
+        if (done := done + 1) == configs:
+            return
 
 
-def _draw(part: type[BaseModel], rng: random.Random, flags: str, flip: bool) -> dict[str, Any]:
-    config: dict[str, Any] = {}
-    hints = getattr(part, "samples", {})
+def _in_layers(comparison: Comparison, path: str) -> bool:
+    return comparison.trace.layer_of(path) is not None
+
+
+def _images(config: dict[str, Any], rng: random.Random) -> tuple[Grid, ...]:
+    architecture = load(config).architecture
+    if not (tower := architecture and architecture.vision) or getattr(tower, "flaw", None):
+        return ()
+    height, width = (getattr(tower, "side", None) or tower.merge * size for size in rng.sample((2, 3, 5), 2))
+    return (1, height, width), (2, height, width)
+
+
+def _draw(part: type[BaseModel], rng: random.Random, flags: str, flip: bool, outer: Hints) -> dict[str, Any]:
+    hints = {key: values for base in reversed(part.__mro__) for key, values in vars(base).get("samples", {}).items()}
+    hints |= outer
+    config = {key: rng.choice(values) for key, values in hints.items() if "." not in key}
     for name, field in part.model_fields.items():
-        alias = field.validation_alias
-        key = name if not isinstance(alias, AliasChoices) or name in alias.choices else str(alias.choices[0])
         types = _alternatives(field.annotation)
         nested = next((kind for kind in types if isinstance(kind, type) and issubclass(kind, BaseModel)), None)
-        if name in hints:
-            config[key] = rng.choice(hints[name])
-        elif nested:
-            config[key] = _draw(nested, rng, f"{flags} {name}", flip)
+        left_out = field.default is None and rng.random() < 0.2
+        if name in config or (left_out and bool not in types):
+            continue
+        if nested:
+            inner = {
+                key.removeprefix(f"{name}."): values for key, values in hints.items() if key.startswith(f"{name}.")
+            }
+            config[name] = _draw(nested, rng, f"{flags} {name}", flip, inner)
         elif bool in types:
-            config[key] = (random.Random(f"{flags} {name}").random() < 0.5) != flip
-        elif int in types and not (field.default is None and rng.random() < 0.25):
-            config[key] = rng.choice(next((sizes for words, sizes in SIZES.items() if re.search(words, name)), ODD))
+            config[name] = (random.Random(f"{flags} {name}").random() < 0.5) != flip
+        elif int in types:
+            config[name] = rng.choice(next((sizes for words, sizes in SIZES.items() if re.search(words, name)), ODD))
         elif get_origin(types[0]) is Literal:
-            config[key] = rng.choice(get_args(types[0]))
+            config[name] = rng.choice(get_args(types[0]))
     return config
 
 

@@ -14,11 +14,12 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from flopslib.verify.products import FACTORS, multiply_adds
+from flopslib.verify.shapes import Shapes, is_view
 from flopslib.verify.values import CPU, Source, Value, Values
 
 MASKED_BELOW = -1e8
 """A mask adds minus infinity or nearly; a position bias stays far above this."""
-_MIXING = {"embedding", "sum", "mean"}
+_MIXING = {"embedding", "_embedding_bag", "sum", "mean"}
 _SHAPE_ONLY = {"zeros_like", "ones_like", "full_like", "empty_like", "new_zeros", "new_ones", "new_full", "new_empty"}
 _READS_DATA = {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape}
 
@@ -58,11 +59,12 @@ class Tracer(TorchDispatchMode):
         self.works: list[Work] = []
         self._modules: list[tuple[str, nn.Module]] = []
         self._by_node: dict[int, Work | None] = {}
+        self._shapes = Shapes()
         self._admitted = cache(_admitted)
 
     @property
     def module(self) -> str:
-        return self._modules[-1][0]
+        return self._modules[-1][0] if self._modules else ""
 
     @contextmanager
     def following(self, model: nn.Module) -> Iterator[None]:
@@ -90,7 +92,7 @@ class Tracer(TorchDispatchMode):
             return self.values.defer(func, args, kwargs)({})
         elif on_meta and not _READS_DATA.isdisjoint(func.tags):
             return tree_map_only(Tensor, self.values.wrap, self.values.defer(func, args, kwargs)({}))
-        result = func(*args, **kwargs)
+        result = self._shapes.run(func, args, kwargs)
         macs = multiply_adds(name, args, result)
 
         if (node := torch._C._current_autograd_node()) is not None:
@@ -101,7 +103,7 @@ class Tracer(TorchDispatchMode):
         # Autograd has just numbered this operator's node, if it made one.
         self._by_node.setdefault(torch.autograd._get_sequence_nr() - 1, work)
         outputs = [leaf for leaf in tree_leaves(result) if isinstance(leaf, Tensor) and leaf.is_meta]
-        if work is None and outputs and not _is_view(func):
+        if work is None and outputs and not is_view(func):
             source = Source.CONSTANT if name in _SHAPE_ONLY else max(map(self._source, inputs), default=Source.CONSTANT)
             if source and outputs[0].is_floating_point() and (name in _MIXING or macs is not None):
                 self.values.set(outputs[0], Source.ACTIVATION)
@@ -123,7 +125,7 @@ class Tracer(TorchDispatchMode):
         sources = self._source(left), self._source(right)
         if Source.CONSTANT in sources:
             return None  # A rotary table, or a lookup or an average written as a product.
-        self.values.set(result, max(sources))
+        self.values.set(result, Source.ACTIVATION)
         work, scores = Work(self.module), _scores(left)
         if scores and scores.kind is Kind.ATTENTION and sources[1] is Source.ACTIVATION:
             work.kind, work.share = scores.kind, scores.share
@@ -161,12 +163,6 @@ def _admitted(masks: tuple[tuple[Value, bool | None], ...]) -> Fraction:
     tests = [mask.compute() > MASKED_BELOW if admits is None else mask.compute() == admits for mask, admits in masks]
     both = reduce(torch.logical_and, tests, torch.ones((), dtype=torch.bool, device=CPU))
     return Fraction(int(both.count_nonzero()), both.numel())
-
-
-def _is_view(operator: Any) -> bool:
-    if operator._schema.is_mutable:
-        return torch.Tag.inplace_view in operator.tags
-    return operator.is_view or operator is torch.ops.aten._unsafe_view.default
 
 
 def _scores(tensor: Tensor) -> Work | None:

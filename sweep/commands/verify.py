@@ -14,41 +14,35 @@ from rich import box
 from rich.table import Column, Table
 
 from flopslib.errors import InputError
-from flopslib.lora import ALL_LINEAR, LoRA
 from flopslib.validation import Count, Settings, Size
+from sweep import workload_options
 from sweep.console import out
+from sweep.formulas import layer_ranges
 
 if TYPE_CHECKING:
-    from flopslib.verify import Comparison
+    from flopslib.verify import Case, Comparison
 
 
 class _Options(Settings):
     seq_len: Size
     random: Size | None
     seed: Count
-    image: list[tuple[Size, Size, Size]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a catalogue name, a config.json, its folder, a model's YAML or a Hub id")
     parser.add_argument("--seq-len", default=1024, help="tokens, images' included (default: %(default)s)")
-    parser.add_argument("--image", action="append", default=[], metavar="T,H,W", help="a patch grid; repeat for more")
-    parser.add_argument("--lora-rank", help="train LoRA adapters of this rank")
-    parser.add_argument("--lora-targets", metavar="NAME,...", help=f"their modules (default: {ALL_LINEAR})")
+    workload_options.add_image_and_lora(parser)
     parser.add_argument("--modules", action="store_true", help="also list the real modules, to locate a difference")
     parser.add_argument("--random", metavar="N", help="take MODEL as a model type, and verify N small random configs")
     parser.add_argument("--seed", default=0, help="for --random")
 
 
 def run(args: argparse.Namespace) -> int:
-    grids = [re.split(r"[x, ]+", grid.strip("()[] ").lower()) for grid in args.image]
-    options = _Options.read({"seq_len": args.seq_len, "random": args.random, "seed": args.seed, "image": grids})
-    if args.lora_targets and not args.lora_rank:
-        raise InputError("--lora-targets needs --lora-rank.")
-    if options.random and (args.lora_rank or grids):
+    options = _Options.read({"seq_len": args.seq_len, "random": args.random, "seed": args.seed})
+    images, lora = workload_imagess(args), workload_options.lora(args)
+    if options.random and (lora or images):
         raise InputError("--random chooses LoRA and images itself.")
-    targets = (args.lora_targets or ALL_LINEAR).replace(",", " ").split()
-    lora = LoRA(args.lora_rank, targets) if args.lora_rank else None
 
     from flopslib import verify
 
@@ -56,13 +50,20 @@ def run(args: argparse.Namespace) -> int:
         comparison = verify.compare(args.model, options.seq_len, images=options.image, lora=lora)
         _show(comparison, f"{options.seq_len:,} tokens", args.modules)
         return int(bool(comparison.differences))
-    for config, used, comparison in verify.compare_random(args.model, options.random, options.seed):
+    for case, comparison in verify.compare_random(args.model, options.random, options.seed):
         if comparison.differences:
-            out.print(json.dumps(config), soft_wrap=True)
-            _show(comparison, used, args.modules)
+            out.print(json.dumps(case.config), soft_wrap=True)
+            _show(comparison, _as_options(case), args.modules)
             return 1
     out.print(f"{args.model}: {options.random} random configs agree with their traces.")
     return 0
+
+
+def _as_options(case: "Case") -> str:
+    words = [f"--seq-len {case.seq_len}", *(f"--image {t},{h},{w}" for t, h, w in case.images)]
+    if case.lora:
+        words.append(f"--lora-rank {case.lora.rank} --lora-targets {','.join(case.lora.targets)}")
+    return " ".join(words)
 
 
 def _show(comparison: "Comparison", workload: str, modules: bool) -> None:
@@ -72,7 +73,13 @@ def _show(comparison: "Comparison", workload: str, modules: bool) -> None:
     for layers, lines in groupby(comparison.lines, lambda line: line.layers):
         for index, line in enumerate(lines):
             verdict = "DIFFERS" if not line.holds else "=" if line.ours == line.traced else "~"
-            cells = ("" if index else _ranges(layers), line.quantity, f"{line.ours:,}", f"{line.traced:,}", verdict)
+            cells = (
+                "" if index else layer_ranges(layers) or "outside",
+                line.quantity,
+                f"{line.ours:,}",
+                f"{line.traced:,}",
+                verdict,
+            )
             table.add_row(*cells, style=None if line.holds else "bold red")
         table.add_section()
     out.print(table)
@@ -104,8 +111,3 @@ def _module_table(comparison: "Comparison") -> Table:
 def _table(words: tuple[str, ...], figures: tuple[str, ...]) -> Table:
     left = (Column(title, overflow="fold") for title in words)
     return Table(*left, *(Column(title, justify="right", no_wrap=True) for title in figures), box=box.SIMPLE_HEAD)
-
-
-def _ranges(layers: tuple[int, ...]) -> str:
-    runs = [[layer for _, layer in run] for _, run in groupby(enumerate(layers), lambda pair: pair[1] - pair[0])]
-    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs) or "outside"

@@ -46,12 +46,17 @@ class VisionLanguage(Family):
             raise InputError(f"text_config must hold keys, not {nested!r:.80}.")
         text = {key: value for key, value in edits.items() if key in text_keys} | dict(nested)
         own = {key: value for key, value in edits.items() if key in own_keys}
-        return super().edited(own | {"text_config": text} | ({TIED: text[TIED]} if TIED in text else {}))
+        # A part that the edit adds starts from its defaults, so that its keys are checked too.
+        added = {key: {} for key, value in own.items() if isinstance(value, Mapping) and getattr(self, key) is None}
+        start = super().edited(added) if added else self
+        return Family.edited(start, own | {"text_config": text} | ({TIED: text[TIED]} if TIED in text else {}))
+
+    def is_tied(self) -> bool | None:
+        outer, inner = self.tie_word_embeddings, self.text_config.tie_word_embeddings
+        return {"outer": outer, "text": inner, "either": outer or inner}[self.tied_by]
 
     def architecture(self) -> Architecture:
-        outer, inner = self.tie_word_embeddings, self.text_config.tie_word_embeddings
-        tied = {"outer": outer, "text": inner, "either": outer or inner}[self.tied_by]
-        return replace(self.text_config.model_copy(update={TIED: tied}).architecture(), vision=self.tower())
+        return replace(self.text_config.model_copy(update={TIED: self.is_tied()}).architecture(), vision=self.tower())
 
 
 class AnyDecoder(VisionLanguage):

@@ -18,6 +18,7 @@ class MoonVit(PlainVision):
         "hidden_size": (72,),
         "merge_kernel_size": ([2, 2], [3, 3]),
         "pos_emb_height": (7,),
+        "pos_emb_time": (2, 4),
     }
 
     hidden_size: Size = 1152

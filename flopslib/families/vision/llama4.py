@@ -66,7 +66,8 @@ class Llama4(VisionLanguage):
     tied_by = "text"
 
     text_config: Llama4Text
-    vision_config: Llama4Vision
+    vision_config: Llama4Vision | None = None
+    """Without one, the config is that of the causal language model."""
 
-    def tower(self) -> Tower:
-        return self.vision_config.tower(self.text_config.hidden_size)
+    def tower(self) -> Tower | None:
+        return self.vision_config.tower(self.text_config.hidden_size) if self.vision_config else None

@@ -1,6 +1,7 @@
 """What towers are made of: a decoder's blocks, run on patches."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from flopslib import blocks
 from flopslib.architecture import Block, VisionTower
@@ -25,8 +26,6 @@ _IN_TOWER = {
 
 @dataclass(frozen=True)
 class Tower(VisionTower):
-    side: int | None = None
-    """The height and width of every grid, if the resolution is fixed."""
     pooled_frames: int | None = None
     """If a clip's frames are averaged into one, the most that it may have."""
     flaw: str | None = None
@@ -110,4 +109,4 @@ def projector_norm(name: str, width: int, kind: int, per: Statistic = PATCHES) -
 
 def chain(*ops: Op) -> tuple[Op, ...]:
     """Operations of which each reads the one before it."""
-    return ops[0], *(replace(op, reads=(before.name,)) for before, op in zip(ops, ops[1:], strict=False))
+    return ops[0], *(replace(op, reads=(before.name,)) for before, op in pairwise(ops))

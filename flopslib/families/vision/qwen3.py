@@ -9,6 +9,7 @@ from flopslib.families.base import Depth, GroupedQueryDecoder, aliased
 from flopslib.families.qwen import InterleavedExperts
 from flopslib.families.qwen_hybrid import Qwen35MoeText, Qwen35Text
 from flopslib.families.vision import parts
+from flopslib.families.vision.base import VisionLanguage
 from flopslib.families.vision.grids import Never
 from flopslib.families.vision.parts import LAYER_NORM, Tower
 from flopslib.families.vision.qwen2 import QwenTower, WithQwenTower
@@ -106,11 +107,17 @@ class Qwen3VlMoe(WithQwenTower):
     vision_config: Qwen3Vision
 
 
-class Qwen35(WithQwenTower):
+class Qwen35(VisionLanguage):
     text_config: Qwen35Text
-    vision_config: Qwen35Vision
+    vision_config: Qwen35Vision | None = None
+    """Without one, the config is that of the causal language model, which reads `text_config` alone."""
+
+    def is_tied(self) -> bool | None:
+        return super().is_tied() if self.vision_config else self.text_config.tie_word_embeddings
+
+    def tower(self) -> Tower | None:
+        return self.vision_config.tower() if self.vision_config else None
 
 
-class Qwen35Moe(WithQwenTower):
-    text_config: Qwen35MoeText
-    vision_config: Qwen35Vision
+class Qwen35Moe(Qwen35):
+    text_config: Qwen35MoeText  # type: ignore[assignment]

@@ -1,0 +1,39 @@
+"""Every registered model type against the real one."""
+
+from itertools import islice
+
+import pytest
+
+for package in ("torch", "transformers", "peft"):
+    pytest.importorskip(package)
+
+import flopslib  # noqa: E402
+from flopslib import verify  # noqa: E402
+from flopslib.families import known_types  # noqa: E402
+from flopslib.verify import configs  # noqa: E402
+
+each_type = pytest.mark.parametrize("model_type", known_types())
+
+
+@each_type
+def test_random_configs_equal_their_trace(model_type):
+    for case, comparison in verify.compare_random(model_type, 2):
+        assert comparison.differences == [], case
+
+
+@each_type
+def test_a_config_counts_the_same_once_transformers_has_saved_it(model_type):
+    """Saving fills in every default and derived list, so this holds ours to those of `transformers`."""
+    compared = 0
+    for config in [{"model_type": model_type}, *islice(verify.random_configs(model_type), 6)]:
+        try:
+            model, saved = flopslib.load(config), configs.parse(config).to_dict()
+        except Exception:  # Some defaults make no model, and `transformers` refuses some draws.
+            continue
+        saved = {key: value for key, value in saved.items() if key != "vision_config" or key in config}
+        if "vision_config" not in config and model.architecture.vision:
+            saved["vision_config"] = configs.parse(config).vision_config.to_dict()
+        again = flopslib.load(saved)
+        assert (again.parameters, again.train_flops([9001])) == (model.parameters, model.train_flops([9001])), config
+        compared += 1
+    assert compared
