@@ -18,7 +18,7 @@ from flopslib.prediction.runs import Setup, Setups
 from flopslib.prediction.search import choose
 from flopslib.prediction.timing import step_times
 
-NOISE = {"dense": 0.04, "moe": 0.08}
+NOISE = {"dense": 0.03, "moe": 0.045}
 """How far a run may lie from a perfect prediction, as a log ratio. Beyond it an error counts linearly."""
 ROUNDS, STEPS, NUDGE = 3, 12, 1e-4
 FOLDS, FEWEST_GROUPS = 10, 8

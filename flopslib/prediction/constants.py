@@ -26,10 +26,14 @@ class Constants(NamedTuple, Generic[T]):
     """The FLOPs that take as long as one score's softmax. It makes narrow heads slow."""
     attention_trips: T
     """As `operand_trips`, for attention. It makes short sequences slow."""
+    packed_share: T
+    """The attention left when a fine-tuning run of a table packs documents whose lengths it does not give."""
     unfused_trips: T
     """How often each score crosses memory without a fused kernel."""
     pointwise_trips: T
     """How often the tensors between products cross memory, for norms, activations, rotations and sums."""
+    bias_trips: T
+    """The same for the result of a grouped product with a bias, which the kernel does not add itself."""
     logit_trips: T
     quantise_trips: T
     scan_trips: T
@@ -37,6 +41,8 @@ class Constants(NamedTuple, Generic[T]):
     optimizer_trips: T
     kernel_us: T
     """The host's time for each operation, which a micro batch with little work waits for."""
+    router_us: T
+    """The same, for each dispatch to experts."""
     dispatch_us: T
     """The time to route and to wait for the other devices, at each dispatch."""
     full_share: T
@@ -72,34 +78,41 @@ class Prior(NamedTuple):
     family: float = 0
     stack: float = 0
     precision: float = 0
+    port: float = 0
+    """A family of stacks on a chip."""
+    fabric: float = 0
+    """Whether the fast fabric spans a node, or a rack and more."""
     age: float = 0
     """For each year since the software's release."""
 
 
 LEVELS = Prior._fields[3:]
 PRIORS = Constants(
-    matmul=Prior(0.8, 0.2, 1, 0.5, chip=0.4, device=0.2, family=0.2, stack=0.1),
+    matmul=Prior(0.8, 0.2, 1, 0.5, chip=0.4, device=0.2, family=0.2, stack=0.1, port=0.15),
     expert_matmul=Prior(0.8, 0.1, 1, 0.5, chip=0.3, family=0.5, stack=0.3, age=0.2),
     narrow_loss=Prior(0.1, 0, 1, 0.7, chip=0.4, family=0.4, precision=0.4),
     operand_trips=Prior(0.5, 0, 4, 0.7, chip=0.3),
     weight_trips=Prior(1, 0, 8, 0.7, family=0.3),
     expert_weight_trips=Prior(1, 0, 8, 0.7, family=0.3),
-    attention=Prior(0.55, 0.05, 1, 0.5, chip=0.4, family=0.3, stack=0.2, age=0.15),
+    attention=Prior(0.55, 0.05, 1, 0.5, chip=0.25, family=0.3, stack=0.2, port=0.15, age=0.15),
     softmax_flops=Prior(100, 0, 2000, 0.8, chip=0.4),
     attention_trips=Prior(2, 0, 30, 0.7, family=0.3),
+    packed_share=Prior(0.7, 0.02, 1, 0.7, family=1, stack=1),
     unfused_trips=Prior(4, 1, 20, 0.7),
     pointwise_trips=Prior(1.5, 0.2, 20, 0.7, chip=0.2, family=0.4, stack=0.3, age=0.1),
+    bias_trips=Prior(2, 0, 30, 0.8, family=0.4, age=0.4),
     logit_trips=Prior(2, 0.5, 20, 0.7, family=0.4),
     quantise_trips=Prior(0.7, 0, 10, 0.7, family=0.5, stack=0.3, precision=0.4, age=0.1),
     scan_trips=Prior(4, 1, 40, 0.7, family=0.3),
     dispatch_trips=Prior(2, 0.5, 30, 0.7, family=0.5, stack=0.3, age=0.2),
     optimizer_trips=Prior(1.5, 1, 20, 0.7, family=0.4),
     kernel_us=Prior(30, 0, 500, 0.8, family=0.6, stack=0.3),
-    dispatch_us=Prior(100, 0, 3000, 0.8, family=0.5, stack=0.3, age=0.2),
+    router_us=Prior(500, 0, 5000, 0.8, family=0.5, stack=0.3, fabric=0.7, age=0.3),
+    dispatch_us=Prior(100, 0, 3000, 0.8, family=0.5, stack=0.3, fabric=0.7, age=0.2),
     full_share=Prior(1.05, 0.6, 1.5, 0.5, family=0.5, stack=0.3),
     selective_share=Prior(0.3, 0, 1, 0.5, family=1, stack=0.4),
     fast_link=Prior(0.7, 0.05, 1, 0.3, chip=0.4),
-    slow_link=Prior(0.6, 0.02, 1, 0.4, chip=0.3, family=0.4, stack=0.7, age=0.2),
+    slow_link=Prior(0.6, 0.02, 1, 0.4, family=0.3, stack=0.6, age=0.1),
     tp_exposed=Prior(0.5, 0, 1, 0.7, family=0.6, stack=0.4, age=0.3),
     cp_exposed=Prior(0.4, 0, 1, 0.7, family=0.5),
     ep_exposed=Prior(0.6, 0, 1, 0.7, family=0.5, stack=0.4, age=0.3),

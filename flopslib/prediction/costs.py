@@ -66,6 +66,7 @@ class Costs(NamedTuple):
     saved_selective: Floats
     saved_full: Floats
     working: Floats
+    """One layer's tensors, in a forward pass that saves none."""
     logits: Floats
     # The model:
     last_layers: Floats
@@ -94,13 +95,16 @@ def costs_of(work: Work, on: Figures, k: Constants[Floats]) -> Costs:
     # Without a fused kernel the masked half of the square is computed too.
     unfused = 2 * (work.attention_flops * wide + k.unfused_trips * trip * work.scores)
     attention = np.where(on.unfused, unfused, fused / (on.wide_peak * k.attention))
+    attention = attention * (1 - on.packed * (1 - k.packed_share))
     trips = k.pointwise_trips * (work.stream_moved + operands) + quantising * (operands + work.whole_moved)
     trips += k.logit_trips * work.logits + k.scan_trips * work.scan_moved + k.dispatch_trips * work.dispatched
+    trips += k.bias_trips * work.expert_biased
     memory_bound = trips * trip + work.scan_flops / (on.wide_peak * k.attention)
 
     last = work.last_flops * wide
     body = (work.flops - work.last_flops - work.attention_flops) * narrow + attention
     saved = size * (work.saved - on.quantised * work.saved_inputs / 2)
+    selective = saved * np.maximum(on.selective_kept, on.unfused)
     scores = SCORE_BYTES * on.unfused * work.saved_scores
     stream = size * work.tokens * work.width
     trains = work.dense_trained + work.expert_trained > 0
@@ -112,7 +116,7 @@ def costs_of(work: Work, on: Figures, k: Constants[Floats]) -> Costs:
         memory_bound=memory_bound,
         dense_read=k.weight_trips * trip * work.dense_read,
         expert_read=k.expert_weight_trips * trip * work.expert_read,
-        host=k.kernel_us * MICRO * work.kernels,
+        host=MICRO * (k.kernel_us * work.kernels + k.router_us * work.dispatches),
         dispatch_wait=k.dispatch_us * MICRO * work.dispatches,
         redone=k.full_share * (work.redone_flops - work.redone_attention_flops) / (work.flops - work.attention_flops),
         redone_attention=work.redone_attention_flops / np.maximum(work.attention_flops, 1),
@@ -140,9 +144,9 @@ def costs_of(work: Work, on: Figures, k: Constants[Floats]) -> Costs:
         # Weights in 32 bits are their own master copy.
         optimizer_ratio=(OPTIMIZER_BYTES - 4 * (size == 4)) / size,
         saved=saved + scores,
-        saved_selective=saved * np.maximum(on.selective_kept, on.unfused),
-        saved_full=np.minimum(stream * work.layers, saved),
-        working=np.maximum(saved + scores, size * operands / (1 + 2 * trains)) / work.layers,
+        saved_selective=selective,
+        saved_full=np.minimum(stream * work.layers, selective),
+        working=~trains * size * operands / work.layers,
         logits=LOGIT_BYTES * work.tokens * work.vocabulary / (2 - trains),
         last_layers=work.layers * last / body,
         layers=work.layers,

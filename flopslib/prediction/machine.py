@@ -1,5 +1,6 @@
 """What a step runs on: a device, a precision and a stack."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Figures(NamedTuple):
     lanes: Floats
     """The peers that it must talk to at once to fill the fast fabric: one if that is switched."""
     unfused: Floats
+    packed: Floats
     selective_kept: Floats
 
 
@@ -42,6 +44,8 @@ class Machine(NamedTuple):
     stack: Stack
     unfused: bool = False
     """Attention writes its scores to memory."""
+    packed: bool = False
+    """Rows may hold several documents, of unknown lengths."""
 
     @property
     def supported(self) -> bool:
@@ -59,9 +63,11 @@ class Machine(NamedTuple):
             "family": self.stack.family,
             "stack": self.stack.name,
             "precision": self.precision,
+            "port": f"{self.stack.family} on {self.chip}",
+            "fabric": "rack" if (self.device.scaleup_domain or 1) > 2 * NODE else "node",
         }
         # Age counts from the middle of the calibration data, so that it does not stand in for `all`.
-        age = NEWEST - 1.5 - self.stack.released
+        age = 2 * math.log((NEWEST + 0.5 - self.stack.released) / 1.5)
         return {"all": 1.0, "age": age} | {f"{level} {name}": 1.0 for level, name in names.items()}
 
     def published_matmul_share(self) -> float | None:
@@ -78,7 +84,7 @@ class Machine(NamedTuple):
         domain = device.scaleup_domain * device.devices_per_package if device.scaleup_domain else NODE
         lanes = domain - 1 if device.scaleup_link in MESHES else 1
         sizes = 4 if name == "tf32" else 2, memory, bandwidth * GIGA, fast, slow, domain, lanes
-        return wide * TERA, peak * TERA, quantised, *sizes, self.unfused, self.stack.selective_kept
+        return wide * TERA, peak * TERA, quantised, *sizes, self.unfused, self.packed, self.stack.selective_kept
 
 
 def figures_of(machines: Sequence[Machine]) -> Floats:

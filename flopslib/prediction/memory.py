@@ -49,11 +49,12 @@ def state_bytes(costs: Costs, plan: Plan) -> tuple[Floats, Floats, Floats]:
 def activation_bytes(costs: Costs, plan: Plan) -> Floats:
     full = plan.recompute == FULL
     saved = np.where(full, costs.saved_full, np.where(plan.recompute == SELECTIVE, costs.saved_selective, costs.saved))
+    # What is recomputed comes back one layer at a time.
+    working = costs.working + (costs.saved - saved) / costs.layers
     saved = saved * _layer_share(costs, plan)
     # The first stage holds a micro batch for each stage, and more when they interleave. The last holds the logits.
     in_flight = np.minimum(plan.pp + (plan.vp > 1) * (plan.pp - 1) / plan.vp, plan.passes)
-    peak = np.maximum(saved * in_flight, saved + costs.logits)
-    peak += costs.working * ((plan.recompute > 0) | (costs.saved == 0))
+    peak = np.maximum(saved * in_flight + working, saved + costs.logits)
     held: Floats = peak * plan.micro_batch / (plan.tp * plan.cp)
     return held
 

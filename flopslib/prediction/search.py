@@ -1,70 +1,149 @@
-"""The fastest layout that fits."""
+"""The fastest layout that fits, by branch and bound: it finds what trying every choice would.
 
-from typing import TypeVar
+Costs and plans are tables here, fields x points. `abs` turns the open keys of a plan into 1.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
+from flopslib.prediction.bounds import least_memory, least_time
+from flopslib.prediction.choices import CHOICES, allowed, sensible_devices
 from flopslib.prediction.costs import Costs
-from flopslib.prediction.layout import (
-    FSDP,
-    FULL,
-    KEEP_ALL,
-    OPEN,
-    SELECTIVE,
-    ZERO1,
-    Integers,
-    Plan,
-)
-from flopslib.prediction.machine import NODE
-from flopslib.prediction.memory import memory_use
+from flopslib.prediction.layout import OPEN, Flags, Floats, Integers, Plan
 from flopslib.prediction.rules import broken_rule
-from flopslib.prediction.timing import step_times
 
-Fields = TypeVar("Fields", Costs, Plan)
-POWERS = 2.0 ** np.arange(10)
-CHOICES = {
-    "tp": POWERS[:5],
-    "cp": POWERS[:8],
-    "pp": np.array([1.0, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64]),
-    "ep": POWERS,
-    "sharding": np.array([ZERO1, FSDP], float),
-    "recompute": np.array([KEEP_ALL, SELECTIVE, FULL], float),
-    "micro_batch": POWERS[:8],
-    "vp": POWERS[:4],
-}
+MESH = ("pp", "tp", "cp")
+LEVELS = (("ep",), ("sharding",), ("recompute",), ("micro_batch", "vp"))
+"""The keys that are settled next, after the mesh. Candidates are bounded before each level."""
+CLUSTER_SCALES = (1, 2, 4, 8, 16, 32, 64, 1 / 2, 1 / 4, 1 / 8)
+NEARLY = 1.15
+"""Where nothing fits, the fastest layout is taken that needs at most this times the least memory."""
+POINTS_AT_ONCE, CANDIDATES_AT_ONCE = 512, 8192
+_COST, _KEY = ({name: row for row, name in enumerate(table._fields)} for table in (Costs, Plan))
 
 
-def take(fields: Fields, index: Integers) -> Fields:
-    return fields._make([field[index] for field in fields])
+def choose(costs: Costs, asked: Plan) -> Plan:
+    """`asked` with its open keys settled. Where no choice is valid they are 1, which shows the rule in the way."""
+    plans = np.array(asked)
+    if not (unsettled := np.flatnonzero((plans == OPEN).any(axis=0))).size:
+        return asked
+    table = np.array(costs)
+    for start in range(0, len(unsettled), POINTS_AT_ONCE):
+        some = unsettled[start : start + POINTS_AT_ONCE]
+        plans[:, some] = _settled(table.take(some, axis=1), plans.take(some, axis=1))
+    return Plan(*plans)
 
 
-def choose(costs: Costs, plan: Plan) -> Plan:
-    table = np.array(plan)
-    for point in np.flatnonzero((table == OPEN).any(axis=0)):
-        own, asked = take(costs, np.array([point])), table[:, [point]]
-        if asked[0] == OPEN:
-            state = (
-                own.dense_weights
-                + own.expert_weights
-                + (1 + own.optimizer_ratio) * (own.dense_trained + own.expert_trained)
-            )
-            devices = np.lcm.reduce([NODE, int(abs(asked[1:4].prod())), int(abs(asked[2, 0] * asked[4, 0]))])
-            asked[0] = devices * 2 ** np.ceil(np.log2(np.maximum(2 * state / own.capacity / devices, 1)))
-        found = asked
-        for name, choices in CHOICES.items():
-            row = Plan._fields.index(name)
-            if asked[row] == OPEN:
-                found = np.repeat(found, len(choices), axis=1)
-                found[row] = np.resize(choices, found.shape[1])
-                rules = broken_rule(own, Plan(*np.abs(found)))
-                found = found[:, (rules == 0) | (rules == 9)]
-        found = found[:, broken_rule(own, Plan(*found)) == 0]
-        if not found.size:
-            table[:, [point]] = np.abs(asked)
-            continue
-        memory = memory_use(own, Plan(*found)).total
-        fits = memory <= own.capacity
-        table[:, point] = found[
-            :, np.where(fits, step_times(own, Plan(*found)).total, np.inf).argmin() if fits.any() else memory.argmin()
-        ]
-    return Plan(*table)
+def _settled(costs: Floats, asked: Floats) -> Floats:
+    devices = asked[_KEY["devices"]]
+    any_size = devices == OPEN
+    devices[any_size] = sensible_devices(Costs(*costs), Plan(*np.abs(asked)))[any_size]
+    search, points = _Search(costs, np.abs(asked)), np.arange(len(devices))
+    for scale in CLUSTER_SCALES:
+        if (left := _Candidates(points, asked).only(search.unsolved & (any_size | (scale == 1)))).points.size:
+            left.plans[_KEY["devices"]] *= scale
+            search.descend(search.meshes(left), LEVELS)
+    if search.unsolved.any():
+        meshes = search.meshes(_Candidates(points, asked).only(search.unsolved))
+        search.make_room(meshes)
+        search.descend(meshes, LEVELS)
+    return search.best
+
+
+class _Candidates(NamedTuple):
+    points: Integers
+    """In ascending order."""
+    plans: Floats
+
+    def only(self, chosen: Flags | Integers) -> Self:
+        index = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return self._make((self.points[index], self.plans.take(index, axis=1)))
+
+    def open(self, key: str) -> Flags:
+        is_open: Flags = self.plans[_KEY[key]] == OPEN
+        return is_open
+
+
+class _CostsAt:
+    """Stands in for the `Costs` of candidates. Most steps read few fields, so each is gathered when first read."""
+
+    def __init__(self, table: Floats, points: Integers, **fields: Floats) -> None:
+        vars(self).update(fields, table=table, points=points)
+
+    def __getattr__(self, name: str) -> Floats:
+        field: Floats = vars(self)["table"][_COST[name]].take(self.points)
+        vars(self)[name] = field
+        return field
+
+    def _replace(self, **fields: Floats) -> "_CostsAt":
+        return _CostsAt(**vars(self) | fields)
+
+
+class _Search:
+    def __init__(self, costs: Floats, fallback: Floats) -> None:
+        self.costs, self.best = costs, fallback
+        self.seconds = np.full(costs.shape[1], np.inf)
+
+    @property
+    def unsolved(self) -> Flags:
+        return np.isinf(self.seconds)
+
+    def meshes(self, some: _Candidates) -> _Candidates:
+        """The valid ones. Later choices keep them so."""
+        some = self._branched(some, MESH)
+        broken = [broken_rule(*part) for part in self._parts(some.points, np.abs(some.plans))]
+        return some.only(np.concatenate(broken) == 0)
+
+    def make_room(self, meshes: _Candidates) -> None:
+        some, least = self._branched(meshes, ("ep",)), np.full(len(self.seconds), np.inf)
+        np.minimum.at(least, some.points, self._memory(some).sum(axis=0))
+        self.costs[_COST["capacity"]] = NEARLY * least
+
+    def descend(self, some: _Candidates, levels: tuple[tuple[str, ...], ...]) -> None:
+        if not some.points.size:
+            return
+        levels = tuple(keys for keys in levels if any(some.open(key).any() for key in keys))
+        some, bounds = self._bounded(some)
+        lowest = self.seconds.copy()
+        np.minimum.at(lowest, some.points, bounds)
+        first = np.flatnonzero((bounds == lowest[some.points]) & (bounds < self.seconds[some.points]))
+        first = first[np.diff(some.points[first], prepend=-1) > 0]
+        leaders = some.only(first)
+        if not levels:
+            self.seconds[leaders.points], self.best[:, leaders.points] = bounds[first], leaders.plans
+            return
+        # The most promising candidate of each point goes first, and sets the time that the others must beat.
+        self.descend(self._branched(leaders, levels[0]), levels[1:])
+        bounds[first] = np.inf
+        self.descend(self._branched(some.only(bounds < self.seconds[some.points]), levels[0]), levels[1:])
+
+    def _bounded(self, some: _Candidates) -> tuple[_Candidates, Floats]:
+        """Those that may fit, and the least time of each."""
+        (state, activations), capacity = self._memory(some), self.costs[_COST["capacity"], some.points]
+        fits = state + activations <= capacity
+        some, room = some.only(fits), ((capacity - state) / activations)[fits]
+        rooms = np.split(room, range(CANDIDATES_AT_ONCE, len(room), CANDIDATES_AT_ONCE))
+        return some, np.concatenate(
+            [least_time(*part, own) for part, own in zip(self._parts(*some), rooms, strict=True)]
+        )
+
+    def _memory(self, some: _Candidates) -> Floats:
+        return np.hstack([least_memory(*part) for part in self._parts(*some)])
+
+    def _parts(self, points: Integers, plans: Floats) -> Iterator[tuple[Costs, Plan]]:
+        for start in range(0, max(len(points), 1), CANDIDATES_AT_ONCE):
+            part = slice(start, start + CANDIDATES_AT_ONCE)
+            yield cast(Costs, _CostsAt(self.costs, points[part])), Plan(*plans[:, part])
+
+    def _branched(self, some: _Candidates, keys: tuple[str, ...]) -> _Candidates:
+        for key in keys:
+            if (is_open := some.open(key)).any():
+                parts = self._parts(some.points, np.abs(some.plans))
+                may = np.hstack([allowed(key, CHOICES[key][:, None], *part) for part in parts]) & is_open
+                may[0] |= ~is_open
+                parents, picks = np.divmod(np.flatnonzero(may.T), len(may))
+                some = some.only(parents)
+                np.copyto(some.plans[_KEY[key]], CHOICES[key][picks], where=is_open[parents])
+        return some

@@ -20,7 +20,7 @@ class Stack(NamedTuple):
     @property
     def selective_kept(self) -> float:
         """The share of the activations that its selective recomputation still keeps."""
-        return {"megatron": 0.65, "jax": 0.15}.get(self.family, 0.45)
+        return 0.15 if self.family == "jax" else 0.45
 
 
 _KNOWN = {

@@ -41,7 +41,7 @@ def slowest_stage(costs: Costs, pp: Floats) -> Floats:
 
 def ring_pace(costs: Costs, size: Floats, stride: Floats | float) -> Floats:
     """Seconds for each byte that a group of `size` devices, `stride` apart, gathers or scatters."""
-    fast = costs.fast_pace * np.maximum(size - 1, np.minimum(costs.lanes, costs.lanes * (size - 1)))
+    fast = costs.fast_pace * np.maximum(size - 1, costs.lanes * (size > 1))
     # The members on one node share the traffic that leaves it.
     slow = (size * stride > costs.domain) * (size - 1) * costs.slow_pace * np.minimum(stride / costs.domain, 1)
     pace: Floats = np.maximum(fast, slow) / size
@@ -56,8 +56,15 @@ def dispatch_pace(costs: Costs, ep: Floats) -> Floats:
     return pace
 
 
-def step_times(costs: Costs, plan: Plan) -> Times:
-    tp, pp, cp, passes = plan.tp, plan.pp, plan.cp, plan.passes
+def _longer(one: Floats, other: Floats) -> Floats:
+    """Two things at once. Layers differ, so near a tie each waits for the other at times."""
+    one, other = one * one, other * other
+    return np.sqrt(np.sqrt(one * one + other * other))
+
+
+def step_times(costs: Costs, plan: Plan, passes: Floats | None = None) -> Times:
+    """A bound may ask for a fractional number of `passes`."""
+    tp, pp, cp, passes = plan.tp, plan.pp, plan.cp, plan.passes if passes is None else passes
     shards, stage = expert_shards(costs, plan), plan.devices / pp
     rows = plan.micro_batch / (tp * cp)
 
@@ -87,7 +94,7 @@ def step_times(costs: Costs, plan: Plan) -> Times:
     repeats = np.where(fsdp & (pp == 1), passes, 1)
     sync = gradients + np.where(fsdp, weights * (1 + ((pp == 1) & (costs.saved > 0))), gradients)
     window = one_pass / pp
-    hidden = (1 - costs.dp_exposed) * (sync + window - np.sqrt(sync * sync + window * window))
+    hidden = (1 - costs.dp_exposed) * (sync + window - _longer(sync, window))
     trained = costs.dense_trained / tp + costs.expert_trained / shards
     sharded = (costs.dense_trained + costs.expert_trained) / stage
     optimizer = costs.update * np.where(plan.sharding == UNSHARDED, trained, sharded) / pp

@@ -60,6 +60,7 @@ class Work(NamedTuple):
     """Operands of products that each tensor-parallel device holds in full."""
     split_moved: Floats
     expert_moved: Floats
+    expert_biased: Floats
     stream_moved: Floats
     """By norms, and the residual sums beside them."""
     scan_moved: Floats
@@ -197,6 +198,7 @@ def _add_linear(tally: _Tally, site: Site, op: Linear, passes: Passes) -> None:
     if _is_routed(site):
         tally["expert_flops", op.per] += flops
         tally["expert_moved", op.per] += times * op.visited * (op.inputs + op.outputs)
+        tally["expert_biased", op.per] += times * op.visited * op.outputs * op.bias
         tally["expert_read", None] += times * op.weights_read
         if op.component is Component.ROUTED_EXPERTS and op.name.endswith("down_proj"):
             # Tokens travel to their experts and back.
