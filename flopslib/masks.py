@@ -1,9 +1,15 @@
 """What attention masks other than the causal one admit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from flopslib.lengths import Pieces
+from flopslib.validation import MAX_SIZE
 from flopslib.workload import Batch, CausalPairs, Statistic
+
+_MANY = 200
+_MOST_TOKENS_IN_64_BITS = 2**31
 
 
 @dataclass(frozen=True)
@@ -13,9 +19,7 @@ class ChunkedPairs(Statistic):
     chunk: int
 
     def total(self, batch: Batch) -> int:
-        chunk = self.chunk
-        parts = (divmod(length, chunk) for length in batch.lengths)
-        return sum([whole * chunk * (chunk + 1) + rest * (rest + 1) for whole, rest in parts]) // 2
+        return _total(batch, lambda length: _chunked(length, self.chunk))
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,8 @@ class SelectedBlockPairs(Statistic):
     top_k: int
 
     def total(self, batch: Batch) -> int:
-        earlier = sum([_groups_seen(length - 1, self.block, self.top_k - 1) for length in batch.lengths])
-        return ChunkedPairs(self.block).total(batch) + self.block * earlier
+        block, earlier = self.block, self.top_k - 1
+        return _total(batch, lambda length: _chunked(length, block) + block * _groups_seen(length - 1, block, earlier))
 
 
 @dataclass(frozen=True)
@@ -50,11 +54,30 @@ class CompressedPairs(Statistic):
 
     def total(self, batch: Batch) -> int:
         near = CausalPairs(self.window).total(batch) if self.window else 0
-        return near + sum([_groups_seen(length, self.rate, self.top_k) for length in batch.lengths])
+        return near + _total(batch, lambda length: _groups_seen(length, self.rate, self.top_k))
 
 
-def _groups_seen(length: int, size: int, most: int | None = None) -> int:
+def _total(batch: Batch, pairs: Callable[[Any], Any]) -> int:
+    """The sum over the documents. `pairs` is plain arithmetic, so it takes one length or an array of them."""
+    lengths = batch.lengths
+    if len(lengths) < _MANY or batch.tokens > _MOST_TOKENS_IN_64_BITS:
+        return int(sum(map(pairs, lengths)))
+    import numpy as np
+
+    return int(pairs(np.array(lengths, np.int64)).sum())
+
+
+def _chunked(length: Any, chunk: int) -> Any:
+    rest = length % chunk
+    return ((length - rest) * (chunk + 1) + rest * (rest + 1)) // 2
+
+
+def _groups_seen(length: Any, size: int, most: int | None = None) -> Any:
     """The sum of min(position // size, most) over the positions 1 to `length`."""
-    whole, rest = divmod(length, size)
-    groups = size * whole * (whole - 1) // 2 + whole * (rest + 1)
-    return groups if most is None or whole < most else groups - _groups_seen(length - most * size, size)
+    whole = length // size
+    groups = whole * (length + 1) - size * whole * (whole + 1) // 2
+    if most is None:
+        return groups
+    # No document is longer than MAX_SIZE, and the limit keeps the product within an array's 64 bits.
+    beyond = length - min(most * size, MAX_SIZE)
+    return groups - _groups_seen(beyond * (beyond > 0), size)

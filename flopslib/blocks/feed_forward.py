@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flopslib.architecture import Block
 from flopslib.blocks.stack import IN, reused
 from flopslib.errors import InputError
-from flopslib.ops import Component, Linear, Op
+from flopslib.ops import Component, Linear, Op, Scale
 
 
 class MlpForm(NamedTuple):
@@ -39,7 +39,10 @@ def shared_expert(
     name: str, width: int, inner: int, *, gated: bool = False, bias: bool = False, form: MlpForm = GATED
 ) -> tuple[Op, ...]:
     """The expert that every token visits. If `gated`, one learned score scales its output."""
-    ops = projections(f"{name}.", Component.SHARED_EXPERT, form, width, inner, bias) if inner or bias else ()
+    ops = projections(f"{name}.", Component.SHARED_EXPERT, form, width, inner, bias)
+    if not inner:
+        # Of an expert with no width, only the output's bias is left.
+        ops = (Scale(ops[-1].name, Component.SHARED_EXPERT, (), width, width),) if bias else ()
     gate = Linear(f"{name}_gate", Component.SHARED_EXPERT_GATE, IN, width, 1)
     return (*ops, gate) if gated else ops
 

@@ -23,6 +23,8 @@ OLD_LAYER_TYPES = {
     "minimax_m3_sparse": INDEXED,
 }
 
+_EXPERT_COUNTS = {"num_experts", "num_local_experts", "n_routed_experts", "moe_num_experts"}
+
 Rules = dict[str, Callable[[int], object]]
 
 
@@ -52,6 +54,13 @@ def _refuse_if_set(value: object) -> object:
 
 Uncountable = Annotated[object, AfterValidator(_refuse_if_set)]
 """An option that changes the model in a way that the family does not describe."""
+
+
+def unknown_key(key: str, known: set[str]) -> InputError:
+    """The error for an edit of a key that is not read."""
+    if key in _EXPERT_COUNTS and (own := known & _EXPERT_COUNTS):
+        return InputError(f"Unknown key {key!r}. This model type calls it {min(own)!r}.")
+    return unknown("key", key, known, "Only keys that bear on the count can be set.")
 
 
 class ConfigPart(Settings):
@@ -86,7 +95,7 @@ class ConfigPart(Settings):
         for key, value in edits.items():
             name = self.other_names().get(key, key)
             if name not in fields:
-                raise unknown("key", key, self.known_keys(), "Only keys that bear on the count can be set.")
+                raise unknown_key(key, self.known_keys())
             part = getattr(self, name)
             values[name] = part.edited(value) if isinstance(part, ConfigPart) and isinstance(value, Mapping) else value
         return self.read(values)

@@ -37,21 +37,6 @@ class DeepseekExperts(Decoder):
         )
 
 
-class ListedExperts(DeepseekExperts):
-    """`mlp_layer_types`, if given, says which layers are dense."""
-
-    mlp_layer_types: tuple[str, ...] | None = None
-
-    def mlp_pattern(self, index: int) -> str:
-        return DENSE if super().is_dense(index) else SPARSE
-
-    def rules(self) -> Rules:
-        return super().rules() | {"mlp_layer_types": self.mlp_pattern}
-
-    def is_dense(self, index: int) -> bool:
-        return self.entry("mlp_layer_types", index, DENSE, SPARSE) == DENSE
-
-
 class LatentDecoder(Decoder):
     """Multi-head latent attention in every layer."""
 
@@ -107,12 +92,20 @@ class DeepseekV2(DeepseekV3):
         return super().feed_forward(index, self.mlp_bias)
 
 
-class DeepseekV32(DeepseekV3, ListedExperts):
+class DeepseekV32(DeepseekV3):
     q_lora_rank: Size = 1536
     index_n_heads: Size = 64
     index_head_dim: Size = 128
     index_topk: Size = 2048
+    mlp_layer_types: tuple[str, ...] | None = None
     n_routed_experts: Size = aliased(256, "num_local_experts", "num_experts", "n_routed_experts")
+
+    def rules(self) -> Rules:
+        dense = super().is_dense
+        return super().rules() | {"mlp_layer_types": lambda index: DENSE if dense(index) else SPARSE}
+
+    def is_dense(self, index: int) -> bool:
+        return self.entry("mlp_layer_types", index, DENSE, SPARSE) == DENSE
 
     def indexer(self, index: int) -> tuple[Op, ...]:
         return token_indexer(self.hidden_size, self.q_lora_rank, self.index_n_heads, self.index_head_dim)

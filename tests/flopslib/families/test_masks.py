@@ -1,5 +1,6 @@
 """Each closed form against a count of the keys of every query."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -34,3 +35,11 @@ def test_selected_blocks(lengths, block, top_k):
 def test_compressed_keys(lengths, rate, top_k, window):
     pairs = sum(len(range((query + 1) // rate)[:top_k]) + min(query + 1, window) for query in positions(lengths))
     assert CompressedPairs(rate, top_k, window).total(Batch(lengths)) == pairs
+
+
+@pytest.mark.parametrize("longest", [5000, 2**23, 2**40])
+@pytest.mark.parametrize("size", [7, 2**40])
+def test_many_documents_add_up_as_single_ones_do(longest, size):
+    lengths = [longest - 3 * index for index in range(250)]
+    for mask in ChunkedPairs(size), SelectedBlockPairs(size, size), CompressedPairs(size, size, 5):
+        assert mask.total(Batch(lengths)) == sum(mask.total(Batch([length])) for length in lengths)

@@ -114,6 +114,8 @@ def test_an_edit_wins_under_any_of_its_names(edit):
 def test_a_misspelt_edit_names_the_nearest_key(edit):
     with pytest.raises(InputError, match="Did you mean 'hidden_size'"):
         edit({"model_type": "llama"}, hiden_size=64)
+    with pytest.raises(InputError, match="calls it 'n_routed_experts'"):
+        edit({"model_type": "deepseek_v3"}, num_experts=64)
 
 
 @pytest.mark.parametrize(
