@@ -1,6 +1,7 @@
 """Configs as `transformers` reads them, and edits of them."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -162,7 +163,7 @@ def test_defaults_are_those_of_transformers(model_type):
 
     def outcome(source):
         try:
-            return flopslib.load(source).architecture
+            return replace(flopslib.load(source).architecture, vision=None)  # only a stated tower counts
         except InputError:
             return "refused"
 
