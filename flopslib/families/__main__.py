@@ -44,11 +44,11 @@ def _parts(op: Op) -> Iterator[str]:
 def _row(model_type: str, models: dict[str, Architecture | None]) -> str:
     examples = [architecture for architecture in models.values() if architecture]
     with suppress(InputError):  # A few types' defaults describe no model.
-        examples += filter(None, [load({"model_type": model_type}).architecture])
+        examples += filter(None, [load({"model_type": model_type, "vision_config": {}}).architecture])
     layers = {id(layer): layer for example in examples for layer in example.layers}.values()
     parts = sorted({part for layer in layers for block in layer for op in block.ops for part in _parts(op)})
     parts += ["vision tower"] * any(example.vision for example in examples)
-    return f"| `{model_type}` | {', '.join(parts)} | {', '.join(models)} |\n"
+    return f"| `{model_type}` | {', '.join(parts) or 'set by the config'} | {', '.join(models)} |\n"
 
 
 def with_table(page: str) -> str:
