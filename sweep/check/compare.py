@@ -99,7 +99,7 @@ def _point_changes(pairing: Pairing, inputs: _Inputs, tolerance: float) -> Itera
     for kind, rows in lonely:
         yield from (Change(kind, row["model"], "point", n, place(row)) for row, n in first_cases(rows, ["model"]))
 
-    both = new.join(old, how="inner", rsuffix="_old").reset_index(drop=True)
+    both = new.join(old.add_suffix("_old"), how="inner").reset_index(drop=True)
     counts, device = _unequal(both, COUNTS, EXACTLY), _unequal(both, DEVICE, EXACTLY)
     outcomes = _unequal(both, OUTCOMES, tolerance)
     both["count_changed"], both["device_changed"] = (pd.DataFrame(each).any(axis=1) for each in (counts, device))
@@ -144,7 +144,7 @@ def _layer_changes(pairing: Pairing, inputs: _Inputs) -> Iterator[Change]:
     spans, on = _common_spans(pd.concat([old, new])), ["key", "span", "component"]
     old, new = (rows.merge(spans, on=["model", "layers"]).groupby(on)[list(LAYER_COUNTS)].sum() for rows in (old, new))
     # A component that one side lacks costs nothing there.
-    both = new.join(old, how="outer", rsuffix="_old").fillna(0).reset_index().merge(workloads, on="key")
+    both = new.join(old.add_suffix("_old"), how="outer").fillna(0).reset_index().merge(workloads, on="key")
     both = both.sort_values(["seq_len", "global_batch"], kind="stable")
     both = both.sort_values("convention", key=lambda names: names != "exact", kind="stable")
 

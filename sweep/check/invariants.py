@@ -12,11 +12,11 @@ from sweep.check.result import DIFFERS, POINT_KEY, Violation, first_cases, place
 from sweep.schema import FAILED, MEASURED, OK
 from sweep.store import Run
 
-COMPLETE = "the run is complete"
-FILLED = "no value is missing"
-NONE_FAILED = "no point failed"
+COMPLETE = "the runs are complete"
+FILLED = "every value is there"
+NONE_FAILED = "every point was computed"
 ADDS_UP = "layers add up to the total"
-ACTIVE = "active parameters do not exceed all"
+ACTIVE = "active parameters are at most all"
 PUBLISHED = "parameters agree with the published size"
 BOUNDED = "0 < MFU <= HFU <= 1"
 CONSISTENT = "MFU follows from FLOPs, time and peak"
@@ -27,9 +27,9 @@ PUBLISHED_TOLERANCE = 0.05
 """Makers round their sizes, and differ on whether towers and embeddings count."""
 SUMMED = ["train_flops", "forward_flops"]
 ALWAYS = ["point", "model", "hardware", "status"]
-WHEN_OK = ["train_flops", "step_time_s", "tokens_per_s_per_device", "devices", "peak_tflops", "mfu", "mfu_source"]
-WHEN_PREDICTED = ["family", "seq_len", "global_batch", "exact_flops", "hfu", "workload_id"]
-OTHERS = ["reason", "parameters", "active_parameters"]
+WHEN_OK = ["tokens_per_s_per_device", "peak_tflops", "mfu", "mfu_source"]
+WHEN_PREDICTED = ["family", "seq_len", "global_batch", "devices", "train_flops", "exact_flops", "step_time_s", "hfu"]
+OTHERS = ["workload_id", "reason", "parameters", "active_parameters"]
 
 
 def violations(run: Run) -> list[Violation]:
@@ -38,7 +38,7 @@ def violations(run: Run) -> list[Violation]:
     numbers, running = [np.zeros(0)], 0
     columns = list(dict.fromkeys([*POINT_KEY, *SUMMED, *ALWAYS, *WHEN_OK, *WHEN_PREDICTED, *OTHERS]))
     for batch in run.batches("points", columns):
-        points = batch.to_pandas().assign(workload_id=batch["workload_id"].fill_null(-1).to_numpy())
+        points = batch.to_pandas().assign(workload_id=batch["workload_id"].fill_null(-1).to_numpy())  # Not as floats.
         numbers.append(points["point"].to_numpy())
         running += int((points["status"] == OK).sum())
         for invariant, broken, wording, extra in _rules(run, points, totals):
@@ -86,7 +86,7 @@ def _rules(run: Run, points: pd.DataFrame, totals: pd.DataFrame) -> Iterator[tup
     for columns, needed in ((ALWAYS, True), (WHEN_OK, ok), (WHEN_PREDICTED, predicted)):
         for column in columns:
             yield FILLED, needed & (points[column].isna() | (points[column] == np.inf)), f"{column} is missing", None
-    yield NONE_FAILED, points["status"] == FAILED, "{reason}", None
+    yield NONE_FAILED, points["status"] == FAILED, "a point failed: {reason}", None
 
     of_point = totals.reindex(points["workload_id"]).set_axis(points.index)
     # A measured run may have only the FLOPs that its log gives.
@@ -109,4 +109,9 @@ def _rules(run: Run, points: pd.DataFrame, totals: pd.DataFrame) -> Iterator[tup
     implied = utilisation(
         *(points[c].to_numpy(float) for c in ("train_flops", "step_time_s", "devices", "peak_tflops"))
     )
-    yield CONSISTENT, (points["mfu"] / implied - 1).abs() > 1e-6, "MFU is {mfu:.6g}, not {extra:.6g}", implied
+    yield (
+        CONSISTENT,
+        predicted & ((points["mfu"] / implied - 1).abs() > 1e-6),
+        "MFU is {mfu:.6g}, not {extra:.6g}",
+        implied,
+    )

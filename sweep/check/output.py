@@ -22,9 +22,12 @@ def write_files(result: Result, folder: Path) -> None:
 
 
 def print_result(result: Result, folder: Path | None) -> None:
-    lines = [f"{violation.invariant}: {_violation(violation)}" for violation in result.violations]
-    for model, changes in _by_model([*result.differences, *_added(result)]).items():
-        lines += [model, *(f"  {_line(change)}" for change in changes)]
+    lines = [_violation(violation) for violation in result.violations]
+    models = _by_model([*result.differences, *_added(result)])
+    for model, changes in models.items():
+        shown = changes[: max(1, TERMINAL_LINES // len(models) - 1)]
+        lines.append(model + f" ({len(shown)} of {len(changes):,} differences)" * (len(shown) < len(changes)))
+        lines += [f"  {_line(change)}" for change in shown]
     for line in lines[:TERMINAL_LINES]:
         out.print(printable(line), soft_wrap=True)
     if len(lines) > TERMINAL_LINES:
@@ -45,7 +48,7 @@ def _added(result: Result) -> list[Change]:
 
 
 def _summary(result: Result) -> str:
-    parts = [f"{_plural(len({v.invariant for v in result.violations}), 'invariant')} broken"] * bool(result.violations)
+    parts = [f"it is not true that {invariant}" for invariant in dict.fromkeys(v.invariant for v in result.violations)]
     if result.differences:
         models = _plural(len(_by_model(result.differences)), "model")
         parts.append(f"{_plural(len(result.differences), 'difference')} from the baseline, in {models}")
@@ -75,12 +78,8 @@ def _values(change: Change) -> tuple[str, str, str]:
 
     old, new = change.old, change.new
     digits = next((digits for digits in range(4, 17) if text(old, digits) != text(new, digits)), 17)
-    comparable = isinstance(old, float) and isinstance(new, float) and old
-    return (
-        text(old, digits),
-        text(new, digits),
-        f"{100 * (float(new or 0) / float(old or 1) - 1):+.3g}%" * bool(comparable),
-    )
+    relative = f"{100 * (new / old - 1):+.3g}%" if isinstance(old, float) and isinstance(new, float) and old else ""
+    return text(old, digits), text(new, digits), relative
 
 
 def _where(at: str, cases: int) -> str:

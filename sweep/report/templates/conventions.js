@@ -2,22 +2,30 @@
 
 const excess = point => point ? point.train_flops / point.exact_flops - 1 : NaN;
 
+/** The components that a trainer counts differently, each as a share of the exact count, and where each starts. */
 function steps(exact, theirs) {
-  const total = flopsOf(layersOf(exact)), flops = (point, name) => flopsOf(layersOf(point).filter(row => row.component === name));
+  const flops = (point, name) => flopsOf(layersOf(point).filter(row => row.component === name));
   // Stored to seven digits, so anything smaller than this is rounding.
   const moves = distinct([...layersOf(exact), ...layersOf(theirs)], row => row.component)
-    .map(name => ({ name, size: (flops(theirs, name) - flops(exact, name)) / total }))
+    .map(name => ({ name, size: (flops(theirs, name) - flops(exact, name)) / exact.exact_flops }))
     .filter(move => Math.abs(move.size) > 1e-6).sort((a, b) => b.size - a.size);
   let reached = 0;
-  const starts = moves.map(move => (reached += move.size) - move.size), sizes = [...moves.map(move => move.size), reached];
-  const names = [...moves.map(move => words(move.name)), "in all"];
-  const label = size => size && Math.abs(size) < 0.0005 ? (size > 0 ? "+" : "-") + "<0.1%" : change(size);
-  const ends = [0, ...starts, reached], low = Math.min(...ends), high = Math.max(...ends), pad = (high - low) * 0.3;
-  return h("div", null, h("h4", null, `${theirs.convention}: ${change(reached)}`), !moves.length ? note("The same count, component by component.") : bars(names, [{
-    x: sizes, base: [...starts, 0], marker: { color: [...moves.map(move => PART_OF.get(move.name).colour), INK] },
-    text: sizes.map(size => inert(label(size))), textposition: "outside", cliponaxis: false, constraintext: "none",
-    hovertext: sizes.map((size, i) => tip(names[i], `${rounded(size * total / 1e12)} TFLOPs a step`)),
-  }], { title: "change from the exact count (%)", tickformat: "+.1~%", zeroline: true, zerolinecolor: MUTED, range: [low - pad, high + pad], nticks: 5 }));
+  const placed = moves.map(({ name, size }) => ({ name: words(name), size, start: (reached += size) - size, colour: PART_OF.get(name).colour }));
+  return [...placed, { name: "in all", size: reached, start: 0, colour: INK }];
+}
+
+function waterfalls(exact, trainers) {
+  const all = trainers.map(point => steps(exact, point)), ends = [0, ...all.flat().map(step => step.start + step.size)];
+  const low = Math.min(...ends), high = Math.max(...ends), pad = (high - low) * 0.35;
+  const slight = formatter({ style: "percent", maximumSignificantDigits: 1, signDisplay: "exceptZero" });
+  const label = size => (Math.abs(size) < 0.001 ? slight : change)(size);
+  const x = { title: "change from the exact count (%)", tickformat: ".2~%", zeroline: true, zerolinecolor: "#c9d0da", range: [low - pad, high + pad], nticks: 5 };
+  return h("div", { className: "grid small" }, all.map((moves, i) => h("div", null, h("h4", null, `${trainers[i].convention}: ${label(moves.at(-1).size)}`),
+    moves.length === 1 ? note("The same count, component by component.") : bars(moves.map(move => move.name), [{
+      x: moves.map(move => move.size), base: moves.map(move => move.start), marker: { color: moves.map(move => move.colour) },
+      text: moves.map(move => label(move.size)), textposition: "outside", cliponaxis: false, constraintext: "none",
+      hovertext: moves.map(move => tip(move.name, `${rounded(move.size * exact.exact_flops / 1e12)} TFLOPs a step`)),
+    }], x))));
 }
 
 function conventionsSection(points) {
@@ -44,8 +52,8 @@ function conventionsSection(points) {
     note("Each trainer counts a step's FLOPs by its own rules, so at the same speed it logs an MFU that is higher or lower by these shares."),
     controls(heldControls(charted, ofWorkload), modelMenu),
     !held.length && note(NOTHING_HELD),
-    compared.length > 0 && view(`From the exact count to each trainer's, for ${model}`, null, h("div", { className: "grid small" }, compared.map(point => steps(exact, point)))),
+    compared.length > 0 && view(`From the exact count to each trainer's, for ${model}`, null, waterfalls(exact, compared)),
     held.length > 0 && !exact && note("To see the steps by component, add exact to the sweep's conventions."),
-    held.length > 0 && view("Each trainer's FLOPs against the exact count", "An empty cell is a model or task that the trainer cannot count.", table("conventions", columns, [...byModel.keys()])),
+    held.length > 0 && view("Each trainer's FLOPs against the exact count", null, table("conventions", columns, [...byModel.keys()])),
   ];
 }

@@ -33,7 +33,7 @@ function matrix(name, points) {
     };
   });
   const family = model => cells.get(model).values().next().value.family;
-  return table(name, [text("model", model => model, "name"), text("family", family, "aside"), ...columns], [...cells.keys()], { first: FEW_MODELS });
+  return table(name, [text("model", model => model, "name"), text("family", family, "aside"), ...columns], [...cells.keys()], { first: 2 * FEW_ROWS });
 }
 
 function measureBars(points) {

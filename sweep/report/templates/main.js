@@ -46,6 +46,7 @@ async function render() {
   [...within?.querySelectorAll("[name]") ?? []].find(control => control.name === active.name)?.focus({ preventScroll: true });
   scrollTo({ top: scrollY });
 
+  if (document.readyState === "loading") await new Promise(resume => document.addEventListener("DOMContentLoaded", resume));
   // One chart at a time, so that the top of the page can be read and used meanwhile.
   while (turn === drawing && undrawn.length) {
     await new Promise(resume => setTimeout(resume));

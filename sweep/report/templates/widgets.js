@@ -2,7 +2,7 @@
 
 const INK = "#1c2430", MUTED = "#5a6675", RULE = "#e4e8ee", SLATE = "#5b7299";
 const FONT = getComputedStyle(document.body).fontFamily;
-const FEW_MODELS = 24, FEW_ROWS = 12, MORE_ROWS = 200;
+const FEW_MODELS = 40, FEW_ROWS = 12, MORE_ROWS = 200;
 const narrow = matchMedia("(max-width: 640px)");
 
 function h(tag, properties, ...children) {
@@ -123,7 +123,7 @@ function bars(names, traces, x, layout) {
   const places = names.map((_, place) => place);
   return chart(traces.map(trace => ({ type: "bar", orientation: "h", y: places, ...trace })), {
     x, y: { tickvals: places, ticktext: names.map(name => short(name)), range: [names.length - 0.5, -0.5], showgrid: false },
-    height: 62 + 24 * Math.max(names.length, 1.5), barmode: "stack", bargap: 0.25, ...layout,
+    height: 62 + (names.length > 16 ? 19 : 24) * Math.max(names.length, 1.5), barmode: "stack", bargap: 0.25, ...layout,
   });
 }
 
