@@ -8,7 +8,7 @@ from typing import Any
 
 from flopslib.errors import InputError, about
 from flopslib.validation import MAX_SIZE, parse_size
-from sweep.numerals import read_number
+from sweep.numerals import decimal_mark, read_number
 from sweep.tables import MAX_TABLE_BYTES, NoHeaderError, Table, bounded_lines, column_key, open_text
 
 LENGTH_COLUMNS = ("length", "lengths", "seq_len", "seq_lens", "seq_length", "sequence_length", "tokens", "num_tokens")
@@ -60,7 +60,7 @@ def _length_cells(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def _lone_lengths(path: Path) -> Iterator[tuple[str, Any]]:
-    started = False
+    started, marks = False, set[str]()
     with open_text(path) as file:
         for number, line in enumerate(bounded_lines(file), 1):
             text = line.strip().strip('",;')
@@ -72,6 +72,7 @@ def _lone_lengths(path: Path) -> Iterator[tuple[str, Any]]:
             elif re.fullmatch(r"\d+[,;\t]\d+", text) and not re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
                 raise InputError(f"{place} has more than one column. Name the one with the lengths `length`.")
             else:
+                marks.update(decimal_mark(text, True) or "")
                 with about(place):
-                    value = read_number(text, True, set)
+                    value = read_number(text, True, marks.copy)
                 yield place, value

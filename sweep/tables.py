@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import islice, product
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -18,8 +18,9 @@ MAX_TABLE_BYTES = 2**30
 MAX_LINE_CHARACTERS = 2**22
 MAX_ROWS = 10_000_000
 LINES_SEARCHED_FOR_HEADER = 50
-ROWS_SEARCHED_FOR_DECIMAL_MARK = 10_000
+ROWS_SEARCHED_FOR_DECIMAL_MARK = 1000
 SEPARATORS = ",;\t|"
+TOTALS = ("total", "totals", "grand total", "sum")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -56,31 +57,37 @@ class Table:
         """Each row's place, for messages, and its cells: one for each header, None where empty."""
         if self.path.stat().st_size > MAX_TABLE_BYTES:
             raise InputError(f"{self.path} is over the limit of {MAX_TABLE_BYTES // 2**30} GB for a table.")
+        total = None
         for count, (place, cells) in enumerate(self._parquet_rows() if self._is_parquet else self._csv_rows()):
             if count == MAX_ROWS:
                 raise InputError(f"{self.path} is over the limit of {MAX_ROWS:,} rows.")
             cells = [_tidy(cell) for cell in cells]
             if any(cell is not None for cell in cells):
-                yield f"{self.path}, {place}", cells
+                # A spreadsheet's sum is no row, but only the last row can be one.
+                yield from [total] if total else ()
+                row = f"{self.path}, {place}", cells
+                if not (total := row if str(cells[0]).lower().rstrip(":") in TOTALS else None):
+                    yield row
 
     def number(self, cell: Any, column: int, whole: bool = False) -> Any:
         """The number in a cell. A mark for a missing value gives None, and other text stays as it is."""
         if not isinstance(cell, str):
             return cell
-        return read_number(cell, whole, lambda: self._decimal_marks.get(column) or self._usual_decimal_mark)
+        return read_number(cell, whole, partial(self._marks_near, column, whole))
+
+    def _marks_near(self, column: int, whole: bool) -> set[str]:
+        """The decimal marks that a column proves, or else those of the whole table."""
+        marks = self._decimal_marks
+        return marks.get((column, whole)) or set().union(*(found for (_, only), found in marks.items() if not only))
 
     @cached_property
-    def _decimal_marks(self) -> dict[int, set[str]]:
+    def _decimal_marks(self) -> dict[tuple[int, bool], set[str]]:
         marks = defaultdict(set)
         for _, cells in islice(self.rows(), ROWS_SEARCHED_FOR_DECIMAL_MARK):
-            for column, cell in enumerate(cells):
-                if isinstance(cell, str) and (mark := decimal_mark(cell)):
-                    marks[column].add(mark)
+            for (column, cell), whole in product(enumerate(cells), (False, True)):
+                if isinstance(cell, str) and ("." in cell or "," in cell) and (mark := decimal_mark(cell, whole)):
+                    marks[column, whole].add(mark)
         return marks
-
-    @cached_property
-    def _usual_decimal_mark(self) -> set[str]:
-        return set().union(*self._decimal_marks.values())
 
     def _find_header(self, is_column: Callable[[str], bool]) -> list[str]:
         most, header = 0, []

@@ -1,5 +1,6 @@
 """Measurements in the terminal."""
 
+import os
 from collections.abc import Sequence
 
 from rich.table import Table
@@ -78,14 +79,18 @@ def print_overview(results: Sequence[Measurement], points: Sequence[Point]) -> N
     table = Table(box=None, pad_edge=False)
     for header in ("source", "model", "hardware"):
         table.add_column(header, overflow="fold")
-    for header in ("peak", "tokens/s/device", "MFU", "logged", "predicted"):
+    for header in ("peak", "tok/s/dev", "MFU", "logged", "predicted"):
         table.add_column(header, justify="right", no_wrap=True)
-    for result, point in zip(results, points, strict=True):
+    sources, models = (_without_folder([point[name] for point in points]) for name in ("source", "model"))
+    for result, point, source, model in zip(results, points, sources, models, strict=True):
         logged, peak = logged_on_our_peak(result), result.peak_tflops
-        shares = (
-            f"{share:.1%}" if share else "" for share in (result.mfu, logged and logged / peak, point["predicted_mfu"])
-        )
-        table.add_row(
-            point["source"], point["model"], result.hardware, f"{peak:g}", f"{result.speed.rate:,.0f}", *shares
-        )
+        shares = result.mfu, logged and logged / peak, point["predicted_mfu"]
+        figures = f"{peak:g}", f"{result.speed.rate:,.0f}", *(f"{share:.1%}" if share else "" for share in shares)
+        table.add_row(source, model, result.hardware, *figures)
     out.print(table)
+
+
+def _without_folder(paths: list[str]) -> list[str]:
+    """Leave out the folder that all share."""
+    start = os.path.commonprefix(paths).rfind(os.sep) + 1  # noqa: RUF071 (cut at a separator)
+    return [path[start:] for path in paths]

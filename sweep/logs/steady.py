@@ -78,6 +78,9 @@ def steady_state(history: History, trainer: str) -> Steady:
         candidates = timed[-1:]
         notes.append("The log is too short to drop its warm-up. This is its last record alone.")
 
+    if len(candidates) > 2 and candidates[-1].tokens > 0 and not _same_size(*candidates[-2:]):
+        # Its sizes were worked out from its last numbers, which a killed job may have cut.
+        candidates.pop()
     last, alike = candidates[-1], _launches_alike(history, candidates)
     kept = [record for record in candidates if record.launch in alike and _same_size(record, last)]
     if any(not _same_size(record, last) or record.launch not in alike for record in timed[-1:] if record.dropped):
@@ -90,6 +93,8 @@ def steady_state(history: History, trainer: str) -> Steady:
         notes.append(f"The log is long, so one step in {history.one_in} was kept.")
     # Where files were joined, the settings may come after the steps.
     settings = history.launches[-1] | history.launches[last.launch]
+    if settings.get("time_stamps"):
+        notes.append("There is no step time, so the time between the records' stamps is used.")
     return Steady(kept, settings, dropped, [note for note in notes if note])
 
 

@@ -31,6 +31,7 @@ def read(tmp_path, text):
         "My runs, by id\n\nid\tseq-len\trate\ra\t4096\t1234.5\rb\t1.28E+05\t7.125\r",
         "sep=;\nid;seq_len;rate;\na;4.096;1.234,5;\nb;128.000;7,125;\n",
         'id, seq_len, rate\na, "4,096", "1,234.5"\n# a note\nid,seq_len,rate\nb, "128,000", 7.125\n',
+        "id;seq_len;rate\na;4.096;1234.5\nb;128.000;7.125\nTotal;132.096;\n",
         "id|seq_len|rate\na|4 096|1\xa0234,5\nb|128'000|7,125\n",
     ],
 )
@@ -51,6 +52,7 @@ def test_missing_values_are_left_out_and_other_text_is_kept(tmp_path):
     ("text", "cause"),
     [
         ("id;rate\na;1,234\n", r"line 2, rate: '1,234' may be 1.234 or 1234"),
+        ("id;seq_len\na;12.000\n", "may be 12.000 or 12000"),
         ("id,rate\na,1,5\n", "line 2 has 3 cells under 2 headers"),
         ("id,rate,Rate\na,1,2\n", "more than one column named rate"),
         ("x,y\n1,2\n", "no header.*id, seq_len, rate"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import nan
 from typing import Any
 
-from sweep.logs.events import PAUSED, Events, Pause, Record, RunningTotals
+from sweep.logs.events import PAUSED, Events, Launch, Pause, Record, RunningTotals
 from sweep.logs.text import number
 
 Row = tuple[int, dict[str, float]]
@@ -66,6 +66,7 @@ TAGS = {
         "train_runtime": "total_seconds",
         "train/num_input_tokens_seen": "total_tokens",
         "num_input_tokens_seen": "total_tokens",
+        "train/train_tokens_per_second": "mean_rate",
         "train/train_loss": "summary",
         "train_loss": "summary",
         "eval/runtime": "evaluated",
@@ -111,7 +112,7 @@ class Metrics:
 
     def __init__(self, wall_clock: bool = False) -> None:
         self._clock, self._totals = "wall_time" if wall_clock else "total_seconds", RunningTotals()
-        self._trainer = ""
+        self._trainer, self._has_stamps = "", False
 
     def read(self, rows: Iterable[tuple[int, Mapping[str, Any]]]) -> Events:
         """Rows that follow each other at one step count as one."""
@@ -127,6 +128,9 @@ class Metrics:
             if timed:
                 yield record
             elif "summary" not in values:
+                if self._clock == "wall_time" and not self._has_stamps:
+                    self._has_stamps = True
+                    yield Launch({"time_stamps": True})
                 # W&B's `_runtime` may be whole seconds.
                 record.tick = float(values[self._clock] % 1 == 0 and self._clock == "wall_time")
                 yield from self._totals.advance(record, values[self._clock], values.get("total_tokens", nan))

@@ -214,6 +214,10 @@ def test_a_cut_number_is_no_record(one):
     assert max(one("\n".join(nemo(usual=4.125))[:-3], **SIZES).history.records) == 8
 
 
+def test_a_cut_number_before_a_line_end_does_not_set_the_device_count(one):
+    assert one([*verl()[:-1], verl()[-1][:-3]]).speed.rate == RATE
+
+
 @pytest.mark.parametrize(
     ("name", "steps"), [("verl", [6]), ("maxtext", [14, 15]), ("torchtitan", [60]), ("trainer 5", [30, 55, 80])]
 )

@@ -72,6 +72,7 @@ FILES = {
         "Step,r - train/train_runtime,r - train/num_input_tokens_seen",
         *(f"{n},{20 * n},{5 * n * TOKENS}" for n in STEPS),
     ],
+    "mean_rate.csv": ["Step,r - train/train_tokens_per_second", *(f"{n},{n * TOKENS / (30 + 4 * n)}" for n in STEPS)],
     "history.csv": [",_step,_timestamp,train/global_tokens", *(f"{n},{n},{1e9 + 0.5 + 4 * n},{TOKENS}" for n in STEPS)],
     "run-x-tag-perf_step_time_seconds.csv": ["Wall time,Step,Value", *(f"{n},{n},4" for n in STEPS)],
 }
