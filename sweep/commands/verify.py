@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = _Options.read({"seq_len": args.seq_len, "random": args.random, "seed": args.seed})
-    images, lora = workload_imagess(args), workload_options.lora(args)
+    images, lora = workload_options.images(args), workload_options.lora(args)
     if options.random and (lora or images):
         raise InputError("--random chooses LoRA and images itself.")
 
