@@ -42,7 +42,9 @@ def violations(run: Run) -> list[Violation]:
         numbers.append(points["point"].to_numpy())
         running += int((points["status"] == OK).sum())
         for invariant, broken, wording, extra in _rules(run, points, totals):
-            for row, cases in first_cases(points.assign(extra=extra)[broken], ["model"]) if broken.any() else ():
+            if not broken.any():
+                continue
+            for row, cases in first_cases(points.assign(extra=extra)[broken], ["model"]):
                 figures = {key: np.nan if value is None else value for key, value in row.items()}
                 first = Violation(invariant, row["model"], wording.format(**figures), 0, place(row))
                 first = found.setdefault((invariant, row["model"], wording), first)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from sweep.schema import WORKLOAD
@@ -69,11 +70,13 @@ class Result:
 
 def first_cases(rows: pd.DataFrame, by: list[str]) -> Iterator[tuple[dict[str, Any], int]]:
     """The first row of each group, with None for what is missing, and the group's size."""
+    if rows.empty:
+        return
     groups = rows.groupby(by, dropna=False, observed=True, sort=False).ngroup()
-    first = rows[~groups.duplicated().to_numpy()].astype(object)
-    sizes = groups.value_counts()[groups.drop_duplicates()]
-    for row, size in zip(first.where(first.notna(), None).to_dict("records"), sizes, strict=True):
-        yield {str(column): value for column, value in row.items()}, int(size)
+    _, first, sizes = np.unique(groups, return_index=True, return_counts=True)
+    firsts = rows.iloc[first].to_numpy(object, na_value=None)  # type: ignore[arg-type]
+    for values, size in zip(firsts.tolist(), sizes.tolist(), strict=True):
+        yield dict(zip(rows.columns, values, strict=True)), size
 
 
 def place(row: Mapping[str, Any]) -> str:

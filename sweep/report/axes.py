@@ -26,6 +26,7 @@ NUMBERS = {
 }
 # These read `name key=value key=value`, and each key is an axis of its own.
 COMPOSITE = ("model_edits", "hardware_edits", "sequence", "task", "parallel")
+TUNED = ("parallel", "global_batch")
 _KEY = re.compile(r"(?:^|,? )([\w.]+)=")
 
 
@@ -51,6 +52,11 @@ class Axis:
     @property
     def title(self) -> str:
         return NUMBERS.get(self.name, self.name)
+
+    @property
+    def noted(self) -> bool:
+        """Whether it follows another setting unexpectedly. That `task.rank` follows `task` needs no word."""
+        return self.follows not in (None, self.column)
 
     def label(self, value: float) -> str:
         return f"{value:,.15g}" if self.texts is None else self.texts[int(value)]
@@ -78,7 +84,7 @@ def survey(reader: Reader) -> Survey:
     samples: dict[str, list[Rows]] = defaultdict(list)
     distinct: dict[tuple[str, str], list[Array]] = defaultdict(list)
     share = SAMPLED / max(1, sum(run.manifest.get("points", 0) for run in reader.runs))
-    for part in reader.parts("points", (*SETTINGS, "status", "mfu_source")):
+    for part in reader.parts("points", (*SETTINGS, "status", "mfu_source", "mfu")):
         found.total += len(part["run"])
         ok, measured = reader.matches(part, "status", OK), reader.matches(part, "mfu_source", MEASURED)
         conventions = len(reader.texts("convention"))
@@ -104,6 +110,8 @@ def survey(reader: Reader) -> Survey:
         found.axes += [axis for axis in axes if len(axis.values) > 1 or column in SETTINGS[:2]]
     sample = join(samples[found.source])
     _find_followers(found.axes, sample)
+    for axis in found.axes[2:] if found.source == MEASURED else ():
+        axis.follows = "run"
     _hold(reader, found, sample)
     return found
 
@@ -158,7 +166,10 @@ def _find_followers(axes: list[Axis], sample: Rows) -> None:
 
 
 def _hold(reader: Reader, found: Survey, sample: Rows) -> None:
-    """Hold the settings of a point that can run, choosing values with which most points can."""
+    """Hold the settings of a point that can run, choosing values with which most points can.
+
+    The layout and the batch are there to be tuned, so they are held where the points also run well.
+    """
     if (ok := reader.matches(sample, "status", OK)).any():
         sample = take(sample, ok)
     found.runnable = dict(enumerate(np.bincount(sample["hardware"]).tolist()))
@@ -167,6 +178,9 @@ def _hold(reader: Reader, found: Survey, sample: Rows) -> None:
     score = np.zeros(len(sample["run"]))
     for axis in found.free:
         codes = group(axis.of(sample))
+        if axis.column in TUNED:
+            score += np.log(np.bincount(codes, np.fmax(sample["mfu"], 1e-6)))[codes]
+            continue
         counts = np.bincount(codes)
         # Counts within sampling error of the highest tie, and the earliest value wins.
         slack = 0 if found.total <= SAMPLED else 4 * np.sqrt(counts.max())

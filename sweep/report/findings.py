@@ -79,8 +79,21 @@ def gather(runs: Sequence[Run]) -> Findings:
         notes.append(f"Layers are kept for {with_layers:,} of the charts' {len(workloads):,} workloads.")
     if unlisted := rejected.total - int(rejected.rows["points"].sum()):
         notes.append(f"The rarest reasons for rejection, of {unlisted:,} points, are not listed.")
+    reader.rename("model", _short_names(reader.texts("model")))
     counts = {source: count for source, count in counts.items() if count}
     return Findings(reader, found, points, layer_rows, rejected, counts, notes, whole_grid=not selection)
+
+
+def _short_names(names: list[str]) -> list[str]:
+    """Paths cut to their last parts, where that still tells them apart. A Hub id has two parts, and stays."""
+
+    def tail(name: str, extra: int) -> str:
+        parts = name.rstrip("/").split("/")
+        kept = extra + (2 if parts[-1] == "config.json" else 1)
+        return "/".join(parts[-kept:]) if len(parts) > 2 and (name[0] in "/~." or name.endswith(".json")) else name
+
+    tries = ([tail(name, extra) for name in names] for extra in range(4))
+    return next((short for short in tries if len(set(short)) == len(names)), names)
 
 
 def _in_ranked_convention(found: Survey, part: Rows) -> Array:

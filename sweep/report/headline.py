@@ -120,7 +120,11 @@ def _held(findings: Findings, but: str = "") -> tuple[list[Record], str]:
     kept = findings.points["charted"].copy()
     for axis in axes:
         kept &= bool(axis.follows) or findings.points[axis.key] == axis.held
-    words = [f"{a.title}: {f'varies with {a.follows}' if a.follows else a.label(a.held)}" for a in axes]
+    words = [
+        f"{a.title}: {f'set by the {a.follows}' if a.follows else a.label(a.held)}"
+        for a in axes
+        if a.noted or not a.follows
+    ]
     shown = ("model", "hardware", "status", "convention", "mfu", "train_flops", "exact_flops")
     points = findings.reader.records({column: findings.points[column] for column in shown}, np.flatnonzero(kept))
     return points, f"At {'; '.join(words)}." if words else ""

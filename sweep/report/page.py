@@ -93,8 +93,8 @@ def _data(findings: Findings) -> dict[str, Any]:
 def _axis(axis: Axis, points: Rows) -> dict[str, Any]:
     values = np.unique(points[axis.key][points["charted"]]).tolist()
     labels = None if axis.texts is None else {int(value): axis.label(value) for value in values}
-    described = {"name": axis.name, "title": axis.title, "column": axis.column, "follows": axis.follows}
-    return {"key": axis.key, "held": axis.held, "labels": labels, **described}
+    shared = ("key", "name", "title", "column", "follows", "noted", "held")
+    return {name: getattr(axis, name) for name in shared} | {"labels": labels}
 
 
 def _columns(reader: Reader, rows: Rows) -> dict[str, Any]:

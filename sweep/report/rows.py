@@ -28,6 +28,10 @@ class Reader:
         """What each code of a text column stands for. Missing text is empty, and a column of numbers has none."""
         return list(self._codes.get(column, ()))
 
+    def rename(self, column: str, texts: Sequence[str]) -> None:
+        """Give the codes other texts, all distinct. No part may be read after this."""
+        self._codes[column] = {text: code for code, text in enumerate(texts)}
+
     def matches(self, rows: Rows, column: str, text: str) -> Array:
         return np.asarray(rows[column] == self.code(column, text))
 

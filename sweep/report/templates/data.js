@@ -48,7 +48,7 @@ const FREE_AXES = DATA.axes.filter(axis => !axis.follows);
 const state = {
   filters: { model: new Set(), family: new Set(), hardware: new Set() },
   held: Object.fromEntries(FREE_AXES.map(axis => [axis.key, axis.held])),
-  rankBy: "mfu", measure: "mfu", onePerModel: true, everyModel: false, model: null, hardware: null,
+  rankBy: "mfu", measure: "mfu", onePerModel: true, everyModel: false, tuned: false, model: null, hardware: null,
 };
 
 const filtered = rows => rows.filter(row =>

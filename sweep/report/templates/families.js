@@ -89,12 +89,15 @@ function familiesSection(points) {
   const onDevice = charted.filter(point => point.hardware === device);
   const compared = [...bestBy(atHeld(onDevice), point => point.model).values()].filter(isOk);
   const shared = held.length > distinct(held, point => `${point.model}\n${point.hardware}`).length;
+  const tuned = points.filter(point => point.mfu_source === DATA.source && (point.ranked || !isOk(point)));
   const lines = curves(models > 1 ? onDevice : charted, models === 1);
   const views = [
     !held.length && charted.length > 0 && note(NOTHING_HELD),
-    devices > 1 && held.length > 0 && view(`${title} by model and hardware`, shared && "Where several points share a cell, it shows the best.", matrix("hardware", held)),
+    devices > 1 && held.length > 0 && view(`${title} by model and hardware`,
+      state.tuned ? "Each cell is the best point of its pair, so the settings differ. Hover to see them." : shared && "Where several points share a cell, it shows the best.",
+      controls(FREE_AXES.length > 0 && toggle("Each pair at its own best settings", "tuned")), matrix("hardware", state.tuned ? tuned : held)),
     models > 1 && controls(deviceMenu),
-    compared.length > 1 && view(`${title} on ${device}`, DATA.source === "predicted" && "Whiskers span the 80% range.", measureBars(compared)),
+    compared.length > 1 && view(`${title} on ${device}`, DATA.source === "predicted" ? "Whiskers span the 80% range." : "The best run of each model. Whiskers span its spread.", measureBars(compared)),
     lines ? view(`${title} over each axis, ${models > 1 ? `on ${device}` : `for ${charted[0].model}`}`,
       "One setting varies, and the others stay as above. A gap is a point that cannot run.", lines)
       : !DATA.wholeGrid && note("This condensed page has no curves for this choice. Sweep it alone to get them."),

@@ -46,10 +46,10 @@ async function render() {
   [...within?.querySelectorAll("[name]") ?? []].find(control => control.name === active.name)?.focus({ preventScroll: true });
   scrollTo({ top: scrollY });
 
-  if (document.readyState === "loading") await new Promise(resume => document.addEventListener("DOMContentLoaded", resume));
   // One chart at a time, so that the top of the page can be read and used meanwhile.
   while (turn === drawing && undrawn.length) {
-    await new Promise(resume => setTimeout(resume));
+    await new Promise(resume => setTimeout(resume, window.Plotly ? 0 : 50));
+    if (!window.Plotly) document.body.append(h("script", { text: byId("plotly").text }));
     if (turn === drawing) await undrawn.shift()();
   }
   if (turn === drawing) document.body.ariaBusy = false;

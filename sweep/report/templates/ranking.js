@@ -7,12 +7,19 @@ function verdict(points, measure) {
   const [point] = ranked(points, measure);
   if (!point) return null;
   const { best, show } = MEASURES[measure], [where, ...how] = describe(point), range = rangeOf(point, measure);
-  const beside = measure === "cost" ? `for ${rounded(point.token_budget / 1e9)}B tokens in ${rounded(point.days)} days`
+  const beside = measure === "cost" ? `for ${formatter({ notation: "compact", maximumSignificantDigits: 3 })(point.token_budget)} tokens in ${rounded(point.days)} days`
     : range.every(known) && `range ${range.map(show).join(" to ")}`;
   return h("div", { className: "card" },
     h("div", { className: "note" }, points.length > 1 ? best : MEASURES[measure].title, " ", h("span", { className: `tag ${point.mfu_source}` }, point.mfu_source)),
     h("div", null, h("strong", null, show(point[measure])), " ", h("span", { className: "note" }, beside)),
     h("div", null, h("b", null, where)), h("div", { className: "note" }, how.join(", ")));
+}
+
+function summary(points, source) {
+  const best = [...groupBy(ranked(points, "mfu"), point => point.model).values()].map(rows => rows[0]);
+  const name = point => [h("b", null, modelName(point)), ` (${percent(point.mfu)} on ${deviceName(point)})`];
+  return best.length > 1 && h("p", null, `Of ${whole(best.length)} models, each at its best set-up, `, name(best[0]),
+    ` has the highest ${source} MFU and `, name(best.at(-1)), " the lowest.");
 }
 
 function commandOf(point) {
@@ -53,7 +60,7 @@ function rankingSection(points) {
     ...["hfu", "step_time_s", "step_time_low_s", "step_time_high_s", "extrapolated", "command"].map(name => ({ ...text(name, point => point[name]), hidden: true })),
   ];
   return [
-    [...sources.values()].map(group => h("div", { className: "cards" }, measures.map(measure => verdict(group, measure)))),
+    [...sources].map(([source, group]) => [summary(group, source), h("div", { className: "cards" }, measures.map(measure => verdict(group, measure)))]),
     controls(all.length > 1 && menu("rank by", measures.map(name => [name, MEASURES[name].title]), rankBy, value => { state.rankBy = value; }),
       canFold && toggle("Only each model's best", "onePerModel")),
     table("ranking", columns, rows, { detail: commandOf }),

@@ -144,19 +144,17 @@ function settingAxis(axis, values) {
 
 /** Menus for the values at which the charts hold each setting. */
 function heldControls(points, wanted = () => true) {
-  const charted = points.filter(point => point.charted);
-  return DATA.axes.filter(wanted).map(axis => {
-    if (axis.follows) {
-      const sameSetting = DATA.axes.find(other => other.name === axis.follows)?.column === axis.column;
-      return !sameSetting && menu(axis.title, [[null, `varies with ${axis.follows}`]]);
-    }
+  const followers = [...groupBy(DATA.axes.filter(axis => axis.noted && wanted(axis)), axis => axis.follows)]
+    .map(([leader, axes]) => note(`Set by the ${leader}: ${axes.map(axis => axis.title).join(", ")}.`));
+  const menus = FREE_AXES.filter(wanted).map(axis => {
     const held = state.held[axis.key];
     if (!DATA.wholeGrid) return menu(axis.title, [[held, axisLabel(axis, held)]]);
-    const values = spread(distinct(charted, point => point[axis.key]).sort((a, b) => a - b), 300);
+    const values = spread(distinct(points, point => point[axis.key]).sort((a, b) => a - b), 300);
     const options = [...new Set([...values, ...held === BEST ? [] : [held]])].map(value => [value, axisLabel(axis, value)]);
     if (axis.name !== "convention") options.push([BEST, "the best of all"]);
     return menu(axis.title, options, held, value => { state.held[axis.key] = value; });
   });
+  return [...menus, ...followers];
 }
 
 /** The model or device that a view looks at closely, and its menu. By default, the one with most points that run. */

@@ -75,7 +75,7 @@ def test_a_setting_that_another_fixes_hides_no_model(stored):
     run = stored(4, model=["a", "a", "b", "b"], hardware=["x", "y", "x", "y"], global_batch=[64, 64, 512, 512])
     matrix = table(gather([run]), "by model and hardware")
     assert [row[0] for row in matrix.rows] == ["a", "b"]
-    assert "varies with model" in matrix.note
+    assert "set by the model" in matrix.note
 
 
 def test_settings_are_held_where_most_points_run(stored):
@@ -116,6 +116,17 @@ def test_measured_and_predicted_are_ranked_apart(stored):
     assert "50.0%" in table(findings, "predicted").rows[0]
     assert "30.0%" in table(findings, "measured").rows[0]
     assert not findings.survey.free
+
+
+@pytest.mark.parametrize(
+    ("names", "shown"),
+    [
+        (["/data/a/config.json", "/data/b.json", "Qwen/Qwen3-8B"], ["a/config.json", "b.json", "Qwen/Qwen3-8B"]),
+        (["/data/old/a.json", "/data/new/a.json"], ["old/a.json", "new/a.json"]),
+    ],
+)
+def test_paths_are_shortened_while_they_stay_distinct(stored, names, shown):
+    assert [row[0] for row in table(gather([stored(len(names), model=names)]), "Best").rows] == shown
 
 
 def test_runs_that_share_a_workload_do_not_double_its_layers(stored):
