@@ -6,7 +6,7 @@ from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.wiring import feeding
 from flopslib.families.base import Depth, GroupedQueryDecoder, aliased
-from flopslib.ops import Component, Scale
+from flopslib.ops import Component, Op, Scale
 from flopslib.validation import Count, Size
 
 
@@ -28,19 +28,32 @@ class Ernie45(GroupedQueryDecoder):
         return blocks.mlp(self.hidden_size, self.intermediate_size, bias=bool(self.use_bias))
 
 
-class Ernie45Moe(Ernie45):
-    samples: ClassVar[dict[str, tuple[Any, ...]]] = {"moe_layer_start_index": (0, 2), "moe_layer_end_index": (-1, 2)}
-
+class ErnieExperts(Ernie45):
     hidden_size: Size = 2560
     num_hidden_layers: Depth = 28
     num_attention_heads: Size = 20
     num_key_value_heads: Size | None = 4
     head_dim: Size | None = None
     intermediate_size: Size = 12288
-    moe_intermediate_size: Size = 1536
     moe_num_experts: Size = aliased(64, "num_experts", "moe_num_experts")
     moe_k: Size = aliased(6, "num_experts_per_tok", "moe_k")
     moe_num_shared_experts: Count = 2
+
+    def shared(self, inner: int) -> tuple[Op, ...]:
+        inner *= self.moe_num_shared_experts
+        return blocks.shared_expert("shared_experts", self.hidden_size, inner, bias=bool(self.use_bias and inner))
+
+    def routed(self, inner: int, **options: Any) -> Block:
+        experts = self.moe_num_experts
+        moe = blocks.mixture_of_experts(self.hidden_size, inner, experts=experts, top_k=self.moe_k, **options)
+        # Other families keep the router's balancing bias in a buffer. Here it is a parameter.
+        return feeding(moe, "gate", Scale("gate.moe_statics", Component.ROUTER, (), experts, 0, detached=True))
+
+
+class Ernie45Moe(ErnieExperts):
+    samples: ClassVar[dict[str, tuple[Any, ...]]] = {"moe_layer_start_index": (0, 2), "moe_layer_end_index": (-1, 2)}
+
+    moe_intermediate_size: Size = 1536
     moe_layer_start_index: Count = 1
     moe_layer_end_index: int = -1
     moe_layer_interval: Size = 1
@@ -49,12 +62,7 @@ class Ernie45Moe(Ernie45):
         last = self.num_hidden_layers if self.moe_layer_end_index == -1 else self.moe_layer_end_index
         if (index + 1) % self.moe_layer_interval or not self.moe_layer_start_index <= index <= last:
             return super().feed_forward(index)
-        width, inner, experts = self.hidden_size, self.moe_intermediate_size, self.moe_num_experts
-        shared_inner = inner * self.moe_num_shared_experts
-        shared = blocks.shared_expert("shared_experts", width, shared_inner, bias=bool(self.use_bias and shared_inner))
-        moe = blocks.mixture_of_experts(width, inner, experts=experts, top_k=self.moe_k, shared=shared)
-        # Other families keep the router's balancing bias in a buffer. Here it is a parameter.
-        return feeding(moe, "gate", Scale("gate.moe_statics", Component.ROUTER, (), experts, 0, detached=True))
+        return self.routed(self.moe_intermediate_size, shared=self.shared(self.moe_intermediate_size))
 
     def head(self) -> Layer:
         return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), bias=bool(self.use_bias))

@@ -118,14 +118,16 @@ class KimiLinear(_KimiExperts, LowRankDeltaHybrid):
 
 
 class BailingHybrid(_KimiExperts):
-    samples: ClassVar[dict[str, tuple[Any, ...]]] = {"layer_group_size": (2, 3)}
+    samples: ClassVar[dict[str, tuple[Any, ...]]] = {"layer_group_size": (2, 3), "linear_num_heads": (4, 6)}
 
     vocab_size: Size = 157184
     hidden_size: Size = 2560
     num_hidden_layers: Depth = 42
     layer_group_size: Size = 6
-    head_dim: Size = 128
-    short_conv_kernel_size: Size = 4
+    # Saving a config overwrites `head_dim`, and keeps these three under their `linear_` names.
+    head_dim: Size = aliased(128, "linear_head_dim", "head_dim")
+    short_conv_kernel_size: Size = aliased(4, "linear_conv_kernel_dim", "short_conv_kernel_size")
+    linear_num_heads: Size | None = None
     first_k_dense_replace: Count = 2
     intermediate_size: Size = 6144
     moe_intermediate_size: Size = 768
@@ -135,9 +137,9 @@ class BailingHybrid(_KimiExperts):
         return full_every(self.layer_group_size, index, LINEAR)
 
     def mixer(self, index: int, **options: Any) -> Block:
-        heads, kernel = self.num_attention_heads, self.short_conv_kernel_size
         if not self.is_linear(index):
-            return output_gated(super().mixer(index), "g_proj", per_head=heads)
+            return output_gated(super().mixer(index), "g_proj", per_head=self.num_attention_heads)
+        heads, kernel = self.linear_num_heads or self.num_attention_heads, self.short_conv_kernel_size
         return kimi_delta_attention(
             self.hidden_size, heads=heads, head_dim=self.head_dim, kernel=kernel, low_rank=False
         )

@@ -7,6 +7,7 @@ from pydantic import Field
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.wiring import renamed
+from flopslib.errors import InputError
 from flopslib.families.base import FULL, Depth, PatternedDecoder, Rules, aliased
 from flopslib.ops import Component, DepthwiseConv, Linear
 from flopslib.validation import Count, Size
@@ -75,7 +76,6 @@ class Lfm2(_Liquid):
 
 class Lfm2Moe(_Liquid):
     hidden_size: Size = 2048
-    layer_types: tuple[str, ...]
     num_dense_layers: Count = 2
     intermediate_size: Size = 7168
     moe_intermediate_size: Size = 1792
@@ -84,6 +84,11 @@ class Lfm2Moe(_Liquid):
 
     def rules(self) -> Rules:
         return {}
+
+    def mixer(self, index: int) -> Block:
+        if self.layer_types is None:
+            raise InputError("layer_types is missing.")
+        return super().mixer(index)
 
     def feed_forward(self, index: int) -> Block:
         width, inner, name = self.hidden_size, self.moe_intermediate_size, "feed_forward"

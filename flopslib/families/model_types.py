@@ -14,6 +14,7 @@ MODEL_TYPES = {
     "deepseek_v4": "deepseek_v4:DeepseekV4",
     "ernie4_5": "ernie:Ernie45",
     "ernie4_5_moe": "ernie:Ernie45Moe",
+    "ernie4_5_vl_moe": "vision.ernie:ErnieVl",
     "exaone4": "exaone:Exaone4",
     "exaone4_5": "vision.exaone:Exaone45",
     "exaone_moe": "exaone:ExaoneMoe",

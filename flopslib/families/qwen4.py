@@ -23,17 +23,18 @@ class Qwen4ExpText(Qwen35MoeText):
         "indexer_budget": (6, 18),
         "indexer_compress_ratio": (2, 3),
         "indexer_head_dim": (28, 36),
+        "indexer_kv_heads": (1,),
         "ple_layer_ids": ([], [1], [3, 1]),
         "ple_embed_dim": (None, 24),
         "ngram_size": (2, 3),
     }
 
     layer_types: Annotated[tuple[str, ...] | None, spelt(OLD_LAYER_TYPES | {INDEXED: FULL})] = None
-    indexer_n_heads: Size
-    indexer_kv_heads: Literal[1] = 1
-    indexer_head_dim: Size
-    indexer_budget: Size
-    indexer_compress_ratio: Size
+    indexer_n_heads: Size | None = None
+    indexer_kv_heads: Literal[1] | None = None
+    indexer_head_dim: Size | None = None
+    indexer_budget: Size | None = None
+    indexer_compress_ratio: Size | None = None
     hc_count: Size = 4
     hc_lowrank: Size = 320
     num_experts: Size = 512
@@ -47,8 +48,10 @@ class Qwen4ExpText(Qwen35MoeText):
     make_ngram_vocab_size_divisible_by: Size = 128
 
     def gated_attention(self) -> Block:
-        pool, bias = self.indexer_compress_ratio, self.attention_bias
-        indexer = mean_pool_indexer(self.hidden_size, self.indexer_n_heads, self.indexer_head_dim, pool)
+        heads, dim, pool = self.indexer_n_heads, self.indexer_head_dim, self.indexer_compress_ratio
+        if not (heads and dim and pool and self.indexer_budget):
+            raise InputError("It needs indexer_n_heads, indexer_head_dim, indexer_compress_ratio and indexer_budget.")
+        indexer, bias = mean_pool_indexer(self.hidden_size, heads, dim, pool), self.attention_bias
         pairs = PooledPairs(pool, self.indexer_budget)
         return self.attention(
             qkv_bias=bias, out_bias=bias, qk_norm=True, output_gate=True, pairs=pairs, indexer=indexer

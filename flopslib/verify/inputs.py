@@ -1,4 +1,4 @@
-"""The arguments of the real model's forward call. Towers take their pixels in one of four ways."""
+"""The arguments of the real model's forward call. Towers take their pixels in several ways."""
 
 import inspect
 from collections.abc import Sequence
@@ -44,8 +44,17 @@ def model_inputs(model: Any, seq_len: int, images: Sequence[Grid], tracer: Trace
 
 def _pixel_inputs(vision: Any, images: Sequence[Grid], accepted: Any) -> dict[str, Tensor]:
     patch, channels = vision.patch_size, getattr(vision, "in_channels", getattr(vision, "num_channels", 3))
+    patches = sum(t * h * w for t, h, w in images)
+    if vision.model_type == "inkling2_vision":
+        merge = vision.spatial_merge_size
+        merged = torch.empty(patches // merge**2, merge * patch, merge * patch, channels, device=META)
+        grids = [(t, h // merge, w // merge) for t, h, w in images]
+        return {"pixel_values": merged, "image_grid_thw": torch.tensor(grids)}
+    if hasattr(vision, "patch_temporal"):
+        flat = torch.empty(patches, vision.patch_temporal * channels * patch**2, device=META)
+        return {"pixel_values": flat, "image_grid_thw": torch.tensor(images)}
     if "image_grid_thw" in accepted:
-        shape = sum(t * h * w for t, h, w in images), channels * getattr(vision, "temporal_patch_size", 1), patch, patch
+        shape = patches, channels * getattr(vision, "temporal_patch_size", 1), patch, patch
         return {"pixel_values": torch.empty(shape, device=META), "image_grid_thw": torch.tensor(images)}
     if len({grid[1:] for grid in images}) > 1:
         raise ValueError("this tower pads images to one size, so trace one size at a time")

@@ -1,0 +1,10 @@
+model_type: granitemoe
+vocab_size: 49155
+hidden_size: 1024
+num_hidden_layers: 24
+num_attention_heads: 16
+tie_word_embeddings: true
+num_key_value_heads: 8
+intermediate_size: 512
+num_local_experts: 32
+num_experts_per_tok: 8

@@ -1,0 +1,19 @@
+model_type: mistral3
+vocab_size: 131072
+hidden_size: 3072
+num_hidden_layers: 26
+num_attention_heads: 32
+tie_word_embeddings: true
+num_key_value_heads: 8
+head_dim: 128
+sliding_window: null
+intermediate_size: 9216
+vision_feature_layer: -1
+spatial_merge_size: 2
+vision_config:
+  hidden_size: 1024
+  intermediate_size: 4096
+  num_hidden_layers: 24
+  num_attention_heads: 16
+  patch_size: 14
+  num_channels: 3

@@ -1,0 +1,42 @@
+model_type: qwen4_exp
+vocab_size: 248320
+hidden_size: 2560
+num_hidden_layers: 48
+num_attention_heads: 24
+num_experts: 512
+num_experts_per_tok: 10
+moe_intermediate_size: 640
+shared_expert_intermediate_size: 640
+num_key_value_heads: 2
+head_dim: 256
+full_attention_interval: 4
+linear_num_key_heads: 16
+linear_num_value_heads: 48
+linear_key_head_dim: 128
+linear_value_head_dim: 128
+linear_conv_kernel_dim: 4
+indexer_n_heads: 4
+indexer_kv_heads: 1
+indexer_head_dim: 128
+indexer_budget: 2048
+indexer_compress_ratio: 4
+hc_count: 4
+hc_lowrank: 320
+ple_layer_ids: [2]
+ple_embed_dim: 2560
+ple_conv_kernel_size: 4
+ngram_size: 3
+heads_per_ngram: 8
+ngram_vocab_size_base: 20000000
+make_ngram_vocab_size_divisible_by: 128
+vision_config:
+  depth: 27
+  hidden_size: 1152
+  num_heads: 16
+  in_channels: 3
+  patch_size: 16
+  temporal_patch_size: 2
+  spatial_merge_size: 2
+  intermediate_size: 4304
+  out_hidden_size: 2560
+  num_position_embeddings: 2304

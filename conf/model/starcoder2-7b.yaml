@@ -1,0 +1,9 @@
+model_type: starcoder2
+vocab_size: 49152
+hidden_size: 4608
+num_hidden_layers: 32
+num_attention_heads: 36
+num_key_value_heads: 4
+sliding_window: 4096
+intermediate_size: 18432
+use_bias: true
