@@ -11,13 +11,14 @@ from flopslib.errors import InputError
 from flopslib.loading import load
 from flopslib.lora import LoRA
 from flopslib.step import Step
-from flopslib.verify.real_model import Trace, trace
+from flopslib.verify.real_model import Trace, text_settings, trace
 from flopslib.verify.tracer import Kind
 from flopslib.workload import Batch
 
 MAX_SEQ_LEN = 16_384
 """Masks are read in full, so memory grows with the square."""
-MAX_LAYERS = 1_000
+MAX_LAYERS, MAX_FRAMES = 1_000, 256
+SHORT, MARGIN = 1024, 333
 ROUNDING, DATA_DEPENDENT, CAUSAL_SHARE = 1e-12, 1e-2, 0.4
 PARAMETERS, TRAINABLE = "parameters", "trainable parameters"
 
@@ -38,6 +39,7 @@ class Line(NamedTuple):
 @dataclass(frozen=True)
 class Comparison:
     lines: tuple[Line, ...]
+    seq_len: int
     trace: Trace
 
     @property
@@ -47,24 +49,40 @@ class Comparison:
 
 def compare(
     source: str | os.PathLike[str] | Mapping[str, Any],
-    seq_len: int,
+    seq_len: int | None = None,
     *,
     images: Iterable[Sequence[int]] | None = None,
     lora: LoRA | None = None,
 ) -> Comparison:
     """Count one sequence both ways. `source` is a catalogue name, a file, a folder, a Hub id or a config's dict."""
-    model, batch = load(source), Batch([seq_len], images)
+    model, batch = load(source), Batch([1 if seq_len is None else seq_len], images)
     if model.own_count or not model.architecture:
         raise InputError(f"{model.name} brings its own count, which has no layers to compare.")
-    if seq_len > MAX_SEQ_LEN or len(model.architecture.layers) > MAX_LAYERS:
-        raise InputError(f"A trace takes at most {MAX_SEQ_LEN:,} tokens and {MAX_LAYERS:,} layers.")
+    tower, frames = model.architecture.vision, sum(grid[0] for grid in batch.images)
+    if seq_len is None:
+        seq_len = max(_past_the_windows(text_settings(source)), frames + (tower.tokens(batch) if tower else 0))
+    if seq_len > MAX_SEQ_LEN or len(model.architecture.layers) > MAX_LAYERS or frames > MAX_FRAMES:
+        raise InputError(
+            f"A trace takes at most {MAX_SEQ_LEN:,} tokens, {MAX_LAYERS:,} layers and {MAX_FRAMES} frames."
+        )
     step = model.estimate([seq_len], images=batch.images, lora=lora)
     real = trace(source, seq_len, batch.images, lora)
     ours, traced = _our_sums(step), _traced_sums(real)
     if lora:
         ours[None, TRAINABLE], traced[None, TRAINABLE] = step.trainable_parameters or 0, real.trainable_parameters
-
     sparse = any(work.kind is Kind.INDEXER for work in real.works)
+    return Comparison(_lines(ours, traced, sparse), seq_len, real)
+
+
+def _past_the_windows(config: Mapping[str, Any]) -> int:
+    """A length at which windows, chunks and indexers leave keys out, unless that is too long to trace."""
+    spans = [config.get(key) or 0 for key in ("sliding_window", "attention_chunk_size", "index_topk")]
+    spans.append((config.get("index_block_size") or 0) * (config.get("index_topk_blocks") or 0))
+    return max([SHORT, *(span + MARGIN for span in spans if span + MARGIN <= MAX_SEQ_LEN)])
+
+
+def _lines(ours: Sums, traced: Sums, sparse: bool) -> tuple[Line, ...]:
+    """Layers with the same figures share their lines."""
     keys = [key for key in traced | ours if traced[key] or ours[key]]
     by_layer: dict[int | None, list[tuple[str, int, int]]] = {}
     for layer, quantity in sorted(keys, key=lambda key: (key[0] is None, key[0], key[1] != PARAMETERS)):
@@ -72,12 +90,11 @@ def compare(
     alike: dict[tuple[bool, tuple[tuple[str, int, int], ...]], list[int]] = {}
     for layer, figures in by_layer.items():
         alike.setdefault((layer is None, tuple(figures)), []).extend([] if layer is None else [layer])
-    lines = (
+    return tuple(
         Line(tuple(layers), *figure, _holds(*figure, sparse))
         for (_, figures), layers in alike.items()
         for figure in figures
     )
-    return Comparison(tuple(lines), real)
 
 
 def _holds(quantity: str, ours: int, traced: int, sparse: bool) -> bool:

@@ -81,4 +81,4 @@ def _make_runnable(text: Any, given: Values) -> None:
     if "mrope_section" in getattr(text, "ignore_keys_at_rope_validation", ()) and "mrope_section" not in rope:
         head_dim = getattr(text, "head_dim", None) or text.hidden_size // text.num_attention_heads
         frequencies = (int(head_dim * rope.get("partial_rotary_factor", 1)) + 1) // 2
-        rope["mrope_section"] = [frequencies - 2 * (frequencies // 3), frequencies // 3, frequencies // 3]
+        rope["mrope_section"] = [frequencies // 3, frequencies // 3, frequencies - 2 * (frequencies // 3)]

@@ -16,9 +16,10 @@ from flopslib.errors import InputError
 from flopslib.lora import ALL_LINEAR, LoRA
 from flopslib.verify import configs
 from flopslib.verify.inputs import model_inputs
+from flopslib.verify.literals import LiteralsKeepValues
 from flopslib.verify.recurrences import counting_recurrences
 from flopslib.verify.tracer import Tracer, Work
-from flopslib.verify.values import META, LiteralsKeepValues
+from flopslib.verify.values import META
 from flopslib.workload import Grid
 
 
@@ -41,6 +42,12 @@ class Trace:
     def layer_of(self, path: str) -> int | None:
         inside = path.startswith(f"{self.layers}.")
         return int(path.removeprefix(f"{self.layers}.").partition(".")[0]) if inside else None
+
+
+def text_settings(source: Any) -> dict[str, Any]:
+    """The decoder's config as `transformers` fills it in."""
+    with _attempt("read the config"):
+        return dict(configs.parse(configs.read(source)).get_text_config().to_dict())
 
 
 def trace(source: Any, seq_len: int, images: Sequence[Grid], lora: LoRA | None) -> Trace:

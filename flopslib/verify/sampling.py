@@ -14,7 +14,7 @@ from flopslib.families import family_of
 from flopslib.loading import load
 from flopslib.lora import ALL_LINEAR, LoRA
 from flopslib.verify.comparison import Comparison, compare
-from flopslib.verify.real_model import CannotTrace
+from flopslib.verify.real_model import CannotTrace, text_settings
 from flopslib.workload import Grid
 
 Hints = dict[str, tuple[Any, ...]]
@@ -79,7 +79,7 @@ def compare_random(model_type: str, configs: int, seed: int = 0) -> Iterator[tup
     rng, done, untraceable = random.Random(f"{model_type} {seed}"), 0, 0
     for config in random_configs(model_type, seed):
         try:
-            case = Case(config, images=_images(config, rng))
+            case = Case(_with_shuffled_layers(config, rng) if done % 2 else config, images=_images(config, rng))
             comparison = case.compare()
         except CannotTrace:
             if (untraceable := untraceable + 1) > MOST_UNTRACEABLE * configs:
@@ -92,6 +92,21 @@ def compare_random(model_type: str, configs: int, seed: int = 0) -> Iterator[tup
         yield case, case.compare()
         if (done := done + 1) == configs:
             return
+
+
+def _with_shuffled_layers(config: dict[str, Any], rng: random.Random) -> dict[str, Any]:
+    """With the lists that `transformers` derives for the layers spelt out in another order, if the family takes it."""
+    filled, text = text_settings(config), dict(config.get("text_config", config))
+    depth = filled.get("num_hidden_layers")
+    for key, value in filled.items():
+        if isinstance(value, list) and len(value) == depth and re.search("layer|block", key):
+            text[key] = rng.sample(value, len(value))
+    shuffled = config | {"text_config": text} if "text_config" in config else text
+    try:
+        load(shuffled)
+    except InputError:
+        return config
+    return shuffled
 
 
 def _in_layers(comparison: Comparison, path: str) -> bool:

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 MOST_ELEMENTS = 2**29
@@ -140,16 +139,3 @@ class Values:
 
         for index, output in enumerate(outputs):
             record_output(index, output)
-
-
-class LiteralsKeepValues(TorchFunctionMode):
-    """`torch.tensor(data, device="meta")` drops its data unseen, so build on the CPU and move."""
-
-    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs = kwargs or {}
-        if func is Tensor.new_tensor:
-            func, args, kwargs = torch.tensor, args[1:], {"dtype": args[0].dtype, "device": args[0].device} | kwargs
-        if func in (torch.tensor, torch.as_tensor) and not isinstance(args[0], Tensor):
-            data = tree_map_only(Tensor, Tensor.item, args[0])
-            return func(data, *args[1:], **kwargs | {"device": CPU}).to(META)
-        return func(*args, **kwargs)

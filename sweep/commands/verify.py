@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 
 
 class _Options(Settings):
-    seq_len: Size
+    seq_len: Size | None
     random: Size | None
     seed: Count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a catalogue name, a config.json, its folder, a model's YAML or a Hub id")
-    parser.add_argument("--seq-len", default=1024, help="tokens, images' included (default: %(default)s)")
+    parser.add_argument("--seq-len", help="tokens, those of images included (default: past the model's windows)")
     workload_options.add_image_and_lora(parser)
     parser.add_argument("--modules", action="store_true", help="also list the real modules, to locate a difference")
     parser.add_argument("--random", metavar="N", help="take MODEL as a model type, and verify N small random configs")
@@ -41,14 +41,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     options = _Options.read({"seq_len": args.seq_len, "random": args.random, "seed": args.seed})
     images, lora = workload_options.images(args), workload_options.lora(args)
-    if options.random and (lora or images):
-        raise InputError("--random chooses LoRA and images itself.")
+    if options.random and (lora or images or options.seq_len):
+        raise InputError("--random chooses the length, LoRA and images itself.")
 
     from flopslib import verify
 
     if not options.random:
-        comparison = verify.compare(args.model, options.seq_len, images=options.image, lora=lora)
-        _show(comparison, f"{options.seq_len:,} tokens", args.modules)
+        comparison = verify.compare(args.model, options.seq_len, images=images, lora=lora)
+        _show(comparison, f"{comparison.seq_len:,} tokens", args.modules)
         return int(bool(comparison.differences))
     for case, comparison in verify.compare_random(args.model, options.random, options.seed):
         if comparison.differences:

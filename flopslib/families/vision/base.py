@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import ValidatorFunctionWrapHandler, field_validator, model_validator
 
 from flopslib.architecture import Architecture, VisionTower
-from flopslib.errors import InputError, unknown
+from flopslib.errors import InputError
 from flopslib.families import family_of
-from flopslib.families.base import Decoder, Family
+from flopslib.families.base import Decoder, Family, unknown_key
 
 TIED = "tie_word_embeddings"
 
@@ -40,7 +40,7 @@ class VisionLanguage(Family):
         """The decoder's keys may be given at the top, so that one edit fits text and vision models alike."""
         own_keys, text_keys = self.known_keys(), self.text_config.known_keys()
         for key in edits.keys() - own_keys - text_keys:
-            raise unknown("key", key, own_keys | text_keys, "Only keys that bear on the count can be set.")
+            raise unknown_key(key, own_keys | text_keys)
         nested = edits.get("text_config") or {}
         if not isinstance(nested, Mapping):
             raise InputError(f"text_config must hold keys, not {nested!r:.80}.")

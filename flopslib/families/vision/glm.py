@@ -31,20 +31,22 @@ class Glm4Vision(QwenTower):
         layer = self.layer(width, RMS_NORM, attention, parts.mlp(width, self.out_hidden_size, GATED, bias=False))
         before, after = (parts.norm(name, width, RMS_NORM) for name in ("post_conv_layernorm", "post_layernorm"))
         encoder = self.embedding(width, positions, bias=True), before, *layer * self.depth, after
-        return Tower((*encoder, self._merger()), self.spatial_merge_size)
+        merger = gated_merger(width, self.spatial_merge_size, self.out_hidden_size, self.intermediate_size)
+        return Tower((*encoder, merger), self.spatial_merge_size)
 
-    def _merger(self) -> Block:
-        outputs, inner, merged = self.out_hidden_size, self.intermediate_size, Patches(self.spatial_merge_size)
-        downsample = parts.projection("downsample", self.hidden_size * self.spatial_merge_size**2, outputs, merged)
-        front = parts.chain(
-            replace(downsample, in_all_linear=False),
-            parts.projection("merger.proj", outputs, outputs, merged, bias=False),
-            parts.projector_norm("merger.post_projection_norm", outputs, LAYER_NORM, merged),
-        )
-        ups = [parts.projection(f"merger.{name}", outputs, inner, merged, bias=False) for name in GATED.up]
-        down = parts.projection("merger.down_proj", inner, outputs, merged, bias=False)
-        gated = *(replace(up, reads=(front[-1].name,)) for up in ups), replace(down, reads=tuple(up.name for up in ups))
-        return Block("", front + gated)
+
+def gated_merger(width: int, merge: int, outputs: int, inner: int) -> Block:
+    merged = Patches(merge)
+    downsample = parts.projection("downsample", width * merge**2, outputs, merged)
+    front = parts.chain(
+        replace(downsample, in_all_linear=False),
+        parts.projection("merger.proj", outputs, outputs, merged, bias=False),
+        parts.projector_norm("merger.post_projection_norm", outputs, LAYER_NORM, merged),
+    )
+    ups = [parts.projection(f"merger.{name}", outputs, inner, merged, bias=False) for name in GATED.up]
+    down = parts.projection("merger.down_proj", inner, outputs, merged, bias=False)
+    gated = *(replace(up, reads=(front[-1].name,)) for up in ups), replace(down, reads=tuple(up.name for up in ups))
+    return Block("", front + gated)
 
 
 class Glm4v(WithQwenTower):

@@ -71,6 +71,7 @@ def attention(
     kv_heads: int | None = None,
     qkv_bias: bool = True,
     out_bias: bool = True,
+    qk_norm: bool = False,
     fused: str | None = "qkv",
     out: str = "proj",
     name: str = "attn",
@@ -78,7 +79,9 @@ def attention(
     if width % heads:
         raise InputError(f"vision_config: the number of heads ({heads}) must divide the width ({width}).")
     shape = width, heads, kv_heads or heads, width // heads
-    block = blocks.attention(*shape, pairs=pairs, qkv_bias=qkv_bias, out_bias=out_bias, fused=fused, out=out, name=name)
+    block = blocks.attention(
+        *shape, pairs=pairs, qkv_bias=qkv_bias, out_bias=out_bias, qk_norm=qk_norm, fused=fused, out=out, name=name
+    )
     return on_patches(block, per)
 
 
