@@ -18,6 +18,7 @@ from flopslib.prediction.runs import Setup
 from flopslib.prediction.stacks import stack_of_run
 from flopslib.recipe import Recipe
 from flopslib.validation import Count, Rate, Settings, Size
+from sweep.schema import PREDICTED
 from sweep.tables import Row, read_table
 
 MAX_SETUPS = 200_000
@@ -83,6 +84,16 @@ def setup_of(row: Row, folder: Path) -> Setup:
         machine = Machine(device, precision, stack, cells.attention == "unfused", cells.task != "pretrain")
         batch = cells.global_batch or _usual_batch(layout, cells.seq_len)
         return Setup(model_beside(cells.model, folder), recipe, cells.seq_len, batch, machine, layout)
+
+
+def measured_runs(path: Path) -> tuple[list[Setup], list[float], int]:
+    """The set-ups, their speeds, and how many rows are left out. A `flag` says why a run is unfit for calibration."""
+    rows = list(rows_of(path))
+    sound = [row for row in rows if "flag" not in row.values and row.values.get("mfu_source") != PREDICTED]
+    if not sound:
+        raise InputError(f"Every row of {path} is flagged, or is a prediction.")
+    setups = [setup_of(row, path.parent) for row in sound]
+    return setups, list(map(measured_rate, sound, setups)), len(rows) - len(sound)
 
 
 def measured_rate(row: Row, setup: Setup) -> float:

@@ -10,10 +10,11 @@ from flopslib.errors import InputError
 from flopslib.prediction.constants import PRIORS, Constants, bounded
 from flopslib.prediction.costs import costs_of
 from flopslib.prediction.coverage import subjects, traits
-from flopslib.prediction.grid import evaluate
+from flopslib.prediction.grid import ALL_REASONS, INVALID, evaluate
 from flopslib.prediction.layout import Floats, Integers, Plan
 from flopslib.prediction.machine import Figures, figures_of
 from flopslib.prediction.profile import Profile
+from flopslib.prediction.rules import UNEVEN
 from flopslib.prediction.runs import Setup, Setups
 from flopslib.prediction.search import choose
 from flopslib.prediction.timing import step_times
@@ -46,7 +47,11 @@ def calibrate(runs: Sequence[Setup], measured: Sequence[float], base: Profile) -
         raise InputError(f"There are {len(runs):,} runs; the limit for a calibration is {MAX_RUNS:,}.")
     setups, rates = Setups.of(runs), np.array(measured)
     table = hashlib.sha256(" ".join(sorted(f"{rate:.4g}" for rate in rates)).encode()).hexdigest()[:16]
-    before = _rates(setups, base) / rates
+    columns = evaluate(*setups, base)
+    for index in np.flatnonzero(columns["status"].codes == INVALID):
+        if (reason := ALL_REASONS[columns["reason"].codes[index]]) not in UNEVEN:
+            raise InputError(f"The run of {runs[index].model.name} at {rates[index]:g} tokens/s is invalid: {reason}.")
+    before = setups.rates(columns) / rates
     if table == base.table:
         # These runs are in it already, and must not count twice.
         base = UNFITTED
@@ -62,7 +67,7 @@ def calibrate(runs: Sequence[Setup], measured: Sequence[float], base: Profile) -
     seen = (subjects(run.machine, bits) for run, bits in zip(runs, traits(setups.own_work), strict=True))
     covered = sorted(set(base.covered).union(*seen))
     facts = {"runs": base.runs + len(runs), "table": table, "ranges": ranges, "covered": covered}
-    profile = Profile.read(dict(profile) | facts)
+    profile = Profile.read(profile.model_dump() | facts)
     return Calibration(profile, before, _rates(setups, profile) / rates, left_out, kinds.tolist())
 
 
@@ -98,7 +103,7 @@ class _Problem:
         self.design = np.array([[own.get(group, 0) * spread for group, _, spread in self.unknowns] for own in members])
         self.noise = np.where(self.work.experts > 0, NOISE["moe"], NOISE["dense"])
         # Runs of one model on one device err alike, so many of them say less than their number.
-        self.weight = np.bincount(groups)[groups] ** -0.5
+        self.weight = np.bincount(groups)[groups] ** -0.25
 
     def offsets(self, scores: Floats) -> Floats:
         offsets: Floats = self.start + (np.arange(len(PRIORS))[:, None] == self.constant) @ (self.design * scores).T
@@ -147,4 +152,4 @@ def fit(setups: Setups, rates: Floats, groups: Integers, base: Profile) -> Profi
         if moved := round(float(spread * score), 3):
             own, name = offsets.setdefault(group, {}), Constants._fields[constant]
             own[name] = round(own.get(name, 0) + moved, 3)
-    return Profile(**dict(base) | {"offsets": offsets})
+    return Profile.read(base.model_dump() | {"offsets": offsets})

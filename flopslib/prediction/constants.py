@@ -45,6 +45,8 @@ class Constants(NamedTuple, Generic[T]):
     """The same, for each dispatch to experts."""
     dispatch_us: T
     """The time to route and to wait for the other devices, at each dispatch."""
+    hop_us: T
+    """The same, each time that a micro batch passes to the next stage and its gradient back."""
     full_share: T
     """The time of full recomputation over that of the same FLOPs elsewhere in the step."""
     selective_share: T
@@ -89,7 +91,7 @@ class Prior(NamedTuple):
 LEVELS = Prior._fields[3:]
 PRIORS = Constants(
     matmul=Prior(0.8, 0.2, 1, 0.5, chip=0.4, device=0.2, family=0.2, stack=0.1, port=0.15),
-    expert_matmul=Prior(0.8, 0.1, 1, 0.5, chip=0.3, family=0.5, stack=0.3, age=0.2),
+    expert_matmul=Prior(0.8, 0.1, 1, 0.5, chip=0.3, family=0.5, stack=0.7, age=0.2),
     narrow_loss=Prior(0.1, 0, 1, 0.7, chip=0.4, family=0.4, precision=0.4),
     operand_trips=Prior(0.5, 0, 4, 0.7, chip=0.3),
     weight_trips=Prior(1, 0, 8, 0.7, family=0.3),
@@ -104,11 +106,12 @@ PRIORS = Constants(
     logit_trips=Prior(2, 0.5, 20, 0.7, family=0.4),
     quantise_trips=Prior(0.7, 0, 10, 0.7, family=0.5, stack=0.3, precision=0.4, age=0.1),
     scan_trips=Prior(4, 1, 40, 0.7, family=0.3),
-    dispatch_trips=Prior(2, 0.5, 30, 0.7, family=0.5, stack=0.3, age=0.2),
+    dispatch_trips=Prior(2, 0.5, 30, 0.7, family=0.5, stack=1, age=0.2),
     optimizer_trips=Prior(1.5, 1, 20, 0.7, family=0.4),
     kernel_us=Prior(30, 0, 500, 0.8, family=0.6, stack=0.3),
     router_us=Prior(500, 0, 5000, 0.8, family=0.5, stack=0.3, fabric=0.7, age=0.3),
     dispatch_us=Prior(100, 0, 3000, 0.8, family=0.5, stack=0.3, fabric=0.7, age=0.2),
+    hop_us=Prior(300, 0, 5000, 0.7),
     full_share=Prior(1.05, 0.6, 1.5, 0.5, family=0.5, stack=0.3),
     selective_share=Prior(0.3, 0, 1, 0.5, family=1, stack=0.4),
     fast_link=Prior(0.7, 0.05, 1, 0.3, chip=0.4),

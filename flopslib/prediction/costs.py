@@ -16,6 +16,8 @@ LOGIT_BYTES = 4
 """A logit and its gradient."""
 SCORE_BYTES = 10
 """Unfused attention keeps a softmax, a dropout mask and its result, for both halves of the square."""
+SELECTIVE_KEPT, LEAN_KEPT = 0.45, 0.25
+"""The share of the activations that selective recomputation keeps, and the share of those that a lean stack keeps."""
 
 
 class Costs(NamedTuple):
@@ -32,6 +34,7 @@ class Costs(NamedTuple):
     expert_read: Floats
     host: Floats
     dispatch_wait: Floats
+    hop_wait: Floats
     # What recomputation adds, as a share of a part's time:
     redone: Floats
     redone_attention: Floats
@@ -61,6 +64,7 @@ class Costs(NamedTuple):
     dense_trained: Floats
     expert_trained: Floats
     embedding_weights: Floats
+    gathered_layers: Floats
     optimizer_ratio: Floats
     saved: Floats
     saved_selective: Floats
@@ -104,7 +108,9 @@ def costs_of(work: Work, on: Figures, k: Constants[Floats]) -> Costs:
     last = work.last_flops * wide
     body = (work.flops - work.last_flops - work.attention_flops) * narrow + attention
     saved = size * (work.saved - on.quantised * work.saved_inputs / 2)
-    selective = saved * np.maximum(on.selective_kept, on.unfused)
+    kept = np.where(on.lean, LEAN_KEPT, 1)
+    selective_share = 1 - kept * (1 - k.selective_share)
+    selective = saved * np.maximum(SELECTIVE_KEPT * kept, on.unfused)
     scores = SCORE_BYTES * on.unfused * work.saved_scores
     stream = size * work.tokens * work.width
     trains = work.dense_trained + work.expert_trained > 0
@@ -118,10 +124,11 @@ def costs_of(work: Work, on: Figures, k: Constants[Floats]) -> Costs:
         expert_read=k.expert_weight_trips * trip * work.expert_read,
         host=MICRO * (k.kernel_us * work.kernels + k.router_us * work.dispatches),
         dispatch_wait=k.dispatch_us * MICRO * work.dispatches,
+        hop_wait=k.hop_us * MICRO,
         redone=k.full_share * (work.redone_flops - work.redone_attention_flops) / (work.flops - work.attention_flops),
         redone_attention=work.redone_attention_flops / np.maximum(work.attention_flops, 1),
-        selective_share=k.selective_share * (1 - on.unfused),
-        selective_attention=np.maximum(k.selective_share, on.unfused),
+        selective_share=selective_share * (1 - on.unfused),
+        selective_attention=np.maximum(selective_share, on.unfused),
         tp_sent=k.tp_exposed * size * work.tp_sent,
         cp_sent=k.cp_exposed * size * work.cp_sent,
         ep_sent=k.ep_exposed * size * work.dispatched,
@@ -141,11 +148,13 @@ def costs_of(work: Work, on: Figures, k: Constants[Floats]) -> Costs:
         dense_trained=size * work.dense_trained,
         expert_trained=size * work.expert_trained,
         embedding_weights=size * work.embedding_weights,
+        # FSDP holds the layer that runs, and mostly the next one.
+        gathered_layers=2 - on.lean,
         # Weights in 32 bits are their own master copy.
         optimizer_ratio=(OPTIMIZER_BYTES - 4 * (size == 4)) / size,
         saved=saved + scores,
         saved_selective=selective,
-        saved_full=np.minimum(stream * work.layers, selective),
+        saved_full=np.minimum(stream * np.where(on.lean, 1, work.layers), selective),
         working=~trains * size * operands / work.layers,
         logits=LOGIT_BYTES * work.tokens * work.vocabulary / (2 - trains),
         last_layers=work.layers * last / body,
@@ -155,5 +164,5 @@ def costs_of(work: Work, on: Figures, k: Constants[Floats]) -> Costs:
         kv_heads=work.kv_heads,
         experts=work.experts,
         top_k=work.top_k,
-        wide_experts=1.0 * (work.expert_width >= work.width),
+        wide_experts=np.where(work.expert_width >= work.width, 1.0, 0.0),
     )

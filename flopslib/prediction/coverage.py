@@ -43,7 +43,7 @@ def traits(work: Work) -> Integers:
 def subjects(machine: Machine, trait_bits: int) -> list[str]:
     """What a run of this kind shows the calibration."""
     named = [trait for bit, trait in enumerate(TRAITS) if trait_bits >> bit & 1]
-    return [f"{machine.chip} chips", f"stack {machine.stack.name}", machine.precision, *named]
+    return [machine.device.name, f"stack {machine.stack.name}", machine.precision, *named]
 
 
 def extrapolation(profile: Profile, machine: Machine, trait_bits: int, leaves_domain: bool) -> str:

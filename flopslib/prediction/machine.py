@@ -15,7 +15,7 @@ NODE = 8
 NARROW_FORMATS = ("fp8", "fp4")
 # Where a figure is not published, that of a plain server stands in.
 FLOPS_PER_BYTE = 250
-STAND_INS = {"scaleup_bw_gbs": 64.0, "scaleout_bw_gbs": 12.5, "memory_gb": np.inf}
+STAND_INS = {"scaleup_bw_gbs": 64.0, "scaleout_bw_gbs": 12.5, "memory_gb": 64.0}
 MESHES = ("Infinity Fabric", "RoCE mesh")
 
 
@@ -35,7 +35,7 @@ class Figures(NamedTuple):
     """The peers that it must talk to at once to fill the fast fabric: one if that is switched."""
     unfused: Floats
     packed: Floats
-    selective_kept: Floats
+    lean: Floats
 
 
 class Machine(NamedTuple):
@@ -84,7 +84,7 @@ class Machine(NamedTuple):
         domain = device.scaleup_domain * device.devices_per_package if device.scaleup_domain else NODE
         lanes = domain - 1 if device.scaleup_link in MESHES else 1
         sizes = 4 if name == "tf32" else 2, memory, bandwidth * GIGA, fast, slow, domain, lanes
-        return wide * TERA, peak * TERA, quantised, *sizes, self.unfused, self.packed, self.stack.selective_kept
+        return wide * TERA, peak * TERA, quantised, *sizes, self.unfused, self.packed, self.stack.lean
 
 
 def figures_of(machines: Sequence[Machine]) -> Floats:

@@ -8,9 +8,6 @@ from flopslib.prediction.costs import Costs
 from flopslib.prediction.layout import FSDP, FULL, SELECTIVE, UNSHARDED, Floats, Plan
 from flopslib.prediction.timing import expert_shards
 
-GATHERED_LAYERS = 2
-"""FSDP holds the layer that runs and the next one."""
-
 
 class Memory(NamedTuple):
     """Bytes."""
@@ -41,7 +38,7 @@ def state_bytes(costs: Costs, plan: Plan) -> tuple[Floats, Floats, Floats]:
     own_trained = (dense_trained + experts_trained) / stage
     # Under a pipeline FSDP keeps a stage's weights and gradients whole for all micro batches.
     resharded = fsdp & (plan.pp == 1)
-    gathered = np.minimum((dense + experts) / stage + GATHERED_LAYERS * held / costs.layers, held)
+    gathered = np.minimum((dense + experts) / stage + costs.gathered_layers * held / costs.layers, held)
     optimizer = costs.optimizer_ratio * np.where(plan.sharding == UNSHARDED, trained, own_trained)
     return np.where(resharded, gathered, held), np.where(resharded, own_trained, trained), optimizer
 

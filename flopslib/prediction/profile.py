@@ -20,7 +20,8 @@ from flopslib.validation import Count, Settings
 
 DEFAULTS = Path(__file__).with_name("defaults.yaml")
 Offset = Annotated[float, Field(ge=-30, le=30)]
-Below, Above = Annotated[float, Field(gt=0, le=1)], Annotated[float, Field(ge=1, le=100)]
+Below = Annotated[float, Field(gt=0, le=1)]
+Above = Annotated[float, Field(ge=1, le=100)]
 _MATMUL = Constants._fields.index("matmul")
 
 
@@ -32,7 +33,7 @@ class Profile(Settings):
     ranges: dict[Literal["dense", "moe"], tuple[Below, Above]] = Field(default_factory=dict)
     """The measured step time over the predicted, at the 10th and 90th percentile of cross-validation."""
     covered: tuple[str, ...] = ()
-    """The chips, stacks, precisions and traits of models among its runs."""
+    """The devices, stacks, precisions and traits of models among its runs."""
     offsets: dict[str, dict[str, Offset]]
     """For each group of machines, what it adds to the logit of a constant."""
 

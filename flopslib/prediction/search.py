@@ -4,7 +4,7 @@ Costs and plans are tables here, fields x points. `abs` turns the open keys of a
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -21,6 +21,10 @@ CLUSTER_SCALES = (1, 2, 4, 8, 16, 32, 64, 1 / 2, 1 / 4, 1 / 8)
 NEARLY = 1.15
 """Where nothing fits, the fastest layout is taken that needs at most this times the least memory."""
 POINTS_AT_ONCE, CANDIDATES_AT_ONCE = 512, 8192
+WORTH_BOUNDING = 400
+"""Fewer candidates than this cost less to follow than to prune."""
+_TIE_BREAK = 1e-11 * np.sqrt([[2], [3], [5], [7], [11], [13], [17], [19]])
+"""Of equally fast layouts the plainest wins, in whatever order they are met."""
 _COST, _KEY = ({name: row for row, name in enumerate(table._fields)} for table in (Costs, Plan))
 
 
@@ -57,9 +61,9 @@ class _Candidates(NamedTuple):
     """In ascending order."""
     plans: Floats
 
-    def only(self, chosen: Flags | Integers) -> Self:
+    def only(self, chosen: Flags | Integers) -> "_Candidates":
         index = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return self._make((self.points[index], self.plans.take(index, axis=1)))
+        return _Candidates(self.points[index], self.plans.take(index, axis=1))
 
     def open(self, key: str) -> Flags:
         is_open: Flags = self.plans[_KEY[key]] == OPEN
@@ -69,16 +73,18 @@ class _Candidates(NamedTuple):
 class _CostsAt:
     """Stands in for the `Costs` of candidates. Most steps read few fields, so each is gathered when first read."""
 
-    def __init__(self, table: Floats, points: Integers, **fields: Floats) -> None:
-        vars(self).update(fields, table=table, points=points)
+    def __init__(self, table: Floats, points: Integers) -> None:
+        self.table, self.points = table, points
 
     def __getattr__(self, name: str) -> Floats:
-        field: Floats = vars(self)["table"][_COST[name]].take(self.points)
+        field: Floats = self.table[_COST[name]].take(self.points)
         vars(self)[name] = field
         return field
 
     def _replace(self, **fields: Floats) -> "_CostsAt":
-        return _CostsAt(**vars(self) | fields)
+        other = _CostsAt(self.table, self.points)
+        vars(other).update(vars(self) | fields)
+        return other
 
 
 class _Search:
@@ -88,7 +94,8 @@ class _Search:
 
     @property
     def unsolved(self) -> Flags:
-        return np.isinf(self.seconds)
+        unsolved: Flags = np.isinf(self.seconds)
+        return unsolved
 
     def meshes(self, some: _Candidates) -> _Candidates:
         """The valid ones. Later choices keep them so."""
@@ -105,6 +112,8 @@ class _Search:
         if not some.points.size:
             return
         levels = tuple(keys for keys in levels if any(some.open(key).any() for key in keys))
+        if levels and len(some.points) < WORTH_BOUNDING:
+            return self.descend(self._branched(some, levels[0]), levels[1:])
         some, bounds = self._bounded(some)
         lowest = self.seconds.copy()
         np.minimum.at(lowest, some.points, bounds)
@@ -125,9 +134,9 @@ class _Search:
         fits = state + activations <= capacity
         some, room = some.only(fits), ((capacity - state) / activations)[fits]
         rooms = np.split(room, range(CANDIDATES_AT_ONCE, len(room), CANDIDATES_AT_ONCE))
-        return some, np.concatenate(
-            [least_time(*part, own) for part, own in zip(self._parts(*some), rooms, strict=True)]
-        )
+        times = [least_time(*part, own) for part, own in zip(self._parts(*some), rooms, strict=True)]
+        complexity = (np.maximum(some.plans[1:-1], 0) * _TIE_BREAK).sum(axis=0)
+        return some, np.concatenate(times) * (1 + complexity)
 
     def _memory(self, some: _Candidates) -> Floats:
         return np.hstack([least_memory(*part) for part in self._parts(*some)])

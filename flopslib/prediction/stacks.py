@@ -18,9 +18,9 @@ class Stack(NamedTuple):
     """The year of the release that is meant when none is named."""
 
     @property
-    def selective_kept(self) -> float:
-        """The share of the activations that its selective recomputation still keeps."""
-        return 0.15 if self.family == "jax" else 0.45
+    def lean(self) -> bool:
+        """As MaxText's recipes since 2024, it keeps few tensors, moves layer inputs to the host and gathers late."""
+        return self.family == "jax" and self.released >= 2024
 
 
 _KNOWN = {

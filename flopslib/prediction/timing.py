@@ -48,11 +48,12 @@ def ring_pace(costs: Costs, size: Floats, stride: Floats | float) -> Floats:
     return pace
 
 
-def dispatch_pace(costs: Costs, ep: Floats) -> Floats:
+def dispatch_pace(costs: Costs, ep: Floats, shards: Floats) -> Floats:
     """Seconds for each byte that is routed to an expert. A token crosses to another node once for all its experts."""
     nodes, top_k = np.maximum(ep / costs.domain, 1), np.maximum(costs.top_k, 1)
     crossings = (nodes - 1) * (1 - (1 - 1 / nodes) ** top_k) / top_k
-    pace: Floats = costs.fast_pace * (1 - 1 / ep) + costs.slow_pace * crossings
+    # Each device that holds a slice of the expert needs the token.
+    pace: Floats = costs.fast_pace * (shards - 1) / ep + costs.slow_pace * crossings
     return pace
 
 
@@ -75,12 +76,12 @@ def step_times(costs: Costs, plan: Plan, passes: Floats | None = None) -> Times:
     kernels = matmul + attention + memory_bound
     memory_bound += np.sqrt(kernels * kernels + costs.host * costs.host) - kernels + costs.dispatch_wait
     traffic = costs.tp_sent * tp * ring_pace(costs, tp, 1.0) + costs.cp_sent * cp * ring_pace(costs, cp, tp)
-    traffic = rows * (traffic + costs.ep_sent * dispatch_pace(costs, plan.ep))
+    traffic = rows * (traffic + costs.ep_sent * dispatch_pace(costs, plan.ep, shards))
     full, selective = plan.recompute == FULL, plan.recompute == SELECTIVE
     recompute = costs.redone * (full + selective * costs.selective_share) * (matmul + memory_bound + traffic)
     recompute += costs.redone_attention * (full + selective * costs.selective_attention) * attention
     hop = np.where(plan.devices > costs.domain, costs.slow_pace, costs.fast_pace)
-    traffic += (pp > 1) * rows * costs.pp_sent * hop * pp * plan.vp
+    traffic += (pp > 1) * (rows * costs.pp_sent * hop + costs.hop_wait) * pp * plan.vp
     one_pass = matmul + attention + memory_bound + recompute + traffic
 
     fullest = slowest_stage(costs, pp)

@@ -17,7 +17,7 @@ from flopslib.prediction.single import cells
 from sweep.console import err, out
 from sweep.run_writer import replacing
 from sweep.schema import MEMORY_PARTS, PREDICTED, TIME_PARTS
-from sweep.setups import rows_of, setup_of
+from sweep.setups import COLUMNS, rows_of, setup_of
 from sweep.tables import Row, column_key, text_cell
 
 SPEEDS = ("tokens_per_s_per_device", "step_time_s")
@@ -97,7 +97,7 @@ def _echo(row: Row) -> dict[str, Any]:
             if "mfu_source" not in row.cells:
                 record[f"measured_{key}" if key in (*SPEEDS, "mfu") else f"given_{key}"] = cell
         else:
-            record[key if key in ("id", *CHOSEN) else header] = cell
+            record[key if key in COLUMNS else header] = cell
     return record | {name: record.get(name) for name in CHOSEN} | dict.fromkeys(RESULTS)
 
 
