@@ -96,5 +96,5 @@ def _doubled_total_as_array(pieces: Pieces, lengths: Sequence[int]) -> int | Non
     for start, a, b in pieces:
         if start < longest:
             beyond = np.maximum(array, start) - start if start else array
-            doubled += a * int(beyond.sum()) + b * int(beyond.dot(beyond))
+            doubled += a * int(np.add.reduce(beyond)) + b * int(beyond.dot(beyond))
     return doubled

@@ -96,7 +96,7 @@ class Composer:
         group, _, option = path.rpartition("/")
         others = [entry for entry in loaded.defaults_list or () if not entry.is_self()]
         plain = not others and loaded.header["package"] is None and default.package == group
-        return Piece(group, option, content, plain, any(entry.is_interpolation() for entry in others))
+        return Piece(group, option, content, plain, any("${" in repr(entry) for entry in others))
 
 
 def job_values(config: DictConfig) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from flopslib.errors import InputError
 from sweep.logs.events import Events, Launch
 from sweep.logs.readers.metrics import QUANTITIES, Metrics
 
@@ -24,11 +23,8 @@ def read(paths: Sequence[Path], wall_clock: bool = False) -> Events:
 
 
 def _scalars(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    try:
-        from google.protobuf.message import DecodeError
-        from tensorboardX.proto.event_pb2 import Event
-    except ImportError:
-        raise InputError("Reading event files needs tensorboardX: pip install 'flopslib[tensorboard]'.") from None
+    from google.protobuf.message import DecodeError
+    from tensorboardX.proto.event_pb2 import Event
 
     for data in _frames(path):
         try:

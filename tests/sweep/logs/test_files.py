@@ -4,6 +4,7 @@ import json
 
 import pandas as pd
 import pytest
+import tensorboardX
 
 from flopslib import InputError
 from sweep.cli import main
@@ -118,7 +119,7 @@ def test_a_chart_has_a_run_for_each_name(write, measured):
 
 
 def events(folder, suffix, scalars, first=1, last=10, pace=4):
-    writer = pytest.importorskip("tensorboardX").SummaryWriter(str(folder), filename_suffix=suffix)
+    writer = tensorboardX.SummaryWriter(str(folder), filename_suffix=suffix)
     for step in range(first, last + 1):
         for tag, value in scalars.items():
             writer.add_scalar(tag, value, step * (64 if "vs samples" in tag else 1), walltime=1e9 + 0.5 + pace * step)
