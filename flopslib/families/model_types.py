@@ -34,6 +34,7 @@ MODEL_TYPES = {
     "glm4v_moe": "vision.glm:Glm4vMoe",
     "glm4v_moe_text": "glm:Glm4vMoeText",
     "glm4v_text": "glm:Glm4vText",
+    "glm5_next": "vision.glm5_next:Glm5Next",
     "glm5_next_text": "glm5_next:Glm5NextText",
     "glm_moe_dsa": "glm_moe:GlmMoeDsa",
     "gpt2": "gpt:Gpt2",
