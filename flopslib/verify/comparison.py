@@ -19,7 +19,8 @@ MAX_SEQ_LEN = 16_384
 """Masks are read in full, so memory grows with the square."""
 MAX_LAYERS, MAX_FRAMES = 1_000, 256
 SHORT, MARGIN = 1024, 333
-ROUNDING, DATA_DEPENDENT, CAUSAL_SHARE = 1e-12, 1e-2, 0.4
+ROUNDING = 1e-12
+"""Our layer table holds FLOPs as floats."""
 PARAMETERS, TRAINABLE = "parameters", "trainable parameters"
 
 Sums = Counter[tuple[int | None, str]]
@@ -33,7 +34,10 @@ class Line(NamedTuple):
     quantity: str
     ours: int
     traced: int
-    holds: bool
+
+    @property
+    def holds(self) -> bool:
+        return math.isclose(self.ours, self.traced, rel_tol=0 if self.quantity.endswith(PARAMETERS) else ROUNDING)
 
 
 @dataclass(frozen=True)
@@ -70,8 +74,7 @@ def compare(
     ours, traced = _our_sums(step), _traced_sums(real)
     if lora:
         ours[None, TRAINABLE], traced[None, TRAINABLE] = step.trainable_parameters or 0, real.trainable_parameters
-    sparse = any(work.kind is Kind.INDEXER for work in real.works)
-    return Comparison(_lines(ours, traced, sparse), seq_len, real)
+    return Comparison(_lines(ours, traced), seq_len, real)
 
 
 def _past_the_windows(config: Mapping[str, Any]) -> int:
@@ -81,7 +84,7 @@ def _past_the_windows(config: Mapping[str, Any]) -> int:
     return max([SHORT, *(span + MARGIN for span in spans if span + MARGIN <= MAX_SEQ_LEN)])
 
 
-def _lines(ours: Sums, traced: Sums, sparse: bool) -> tuple[Line, ...]:
+def _lines(ours: Sums, traced: Sums) -> tuple[Line, ...]:
     """Layers with the same figures share their lines."""
     keys = [key for key in traced | ours if traced[key] or ours[key]]
     by_layer: dict[int | None, list[tuple[str, int, int]]] = {}
@@ -90,20 +93,7 @@ def _lines(ours: Sums, traced: Sums, sparse: bool) -> tuple[Line, ...]:
     alike: dict[tuple[bool, tuple[tuple[str, int, int], ...]], list[int]] = {}
     for layer, figures in by_layer.items():
         alike.setdefault((layer is None, tuple(figures)), []).extend([] if layer is None else [layer])
-    return tuple(
-        Line(tuple(layers), *figure, _holds(*figure, sparse))
-        for (_, figures), layers in alike.items()
-        for figure in figures
-    )
-
-
-def _holds(quantity: str, ours: int, traced: int, sparse: bool) -> bool:
-    if quantity.startswith(Kind.INDEXER):
-        # The real indexer scores the whole rectangle and masks it afterwards.
-        return CAUSAL_SHARE * traced <= ours <= traced
-    if quantity.startswith(Kind.ATTENTION) and sparse:
-        return math.isclose(ours, traced, rel_tol=DATA_DEPENDENT)
-    return math.isclose(ours, traced, rel_tol=0 if quantity.endswith(PARAMETERS) else ROUNDING)
+    return tuple(Line(tuple(layers), *figure) for (_, figures), layers in alike.items() for figure in figures)
 
 
 def _our_sums(step: Step) -> Sums:

@@ -17,10 +17,10 @@ _MULTIPLIES = re.compile(
 def multiply_adds(name: str, args: Any, output: Any) -> int | None:
     """What the operator `name` multiplies, or None if it is no product."""
     if name == "convolution":
-        return _convolution(output, *args[:2], transposed=args[6])
+        return _convolution(output, args[0], args[1], transposed=args[6])
     if name == "convolution_backward":
         # One forward for each gradient that is asked for; the bias's is a sum.
-        return _convolution(*args[:3], transposed=args[7]) * int(sum(args[-1][:2]))
+        return _convolution(args[0], args[1], args[2], transposed=args[7]) * int(sum(args[-1][:2]))
     if name in FACTORS:
         return int(output.numel() * args[FACTORS[name]].shape[-1])
     if _MULTIPLIES.search(name):

@@ -1,6 +1,7 @@
 """Build the real `transformers` model on the meta device, and trace one training step of it."""
 
 import importlib
+import logging
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -74,7 +75,7 @@ def trace(source: Any, seq_len: int, images: Sequence[Grid], lora: LoRA | None) 
 @contextmanager
 def _attempt(action: str) -> Iterator[None]:
     verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity(transformers.logging.CRITICAL)
+    transformers.logging.set_verbosity(logging.CRITICAL)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -109,9 +110,9 @@ class _WithHead(nn.Module):
 
 
 def _build(config: Any, has_tower: bool) -> Any:
-    options = {"attn_implementation": "eager", "dtype": torch.float32}
+    options: dict[str, Any] = {"attn_implementation": "eager", "dtype": torch.float32}
     causal, with_images = transformers.AutoModelForCausalLM, transformers.AutoModelForImageTextToText
-    choices = (with_images, causal) if has_tower else (causal, with_images)
+    choices: Any = (with_images, causal) if has_tower else (causal, with_images)
     if auto := next((auto for auto in choices if type(config) in auto._model_mapping), None):
         model = auto.from_config(config, trust_remote_code=False, **options)
     else:

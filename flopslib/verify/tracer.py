@@ -89,9 +89,9 @@ class Tracer(TorchDispatchMode):
         if name == "index":
             args = (args[0], [part for index in args[1] for part in self._as_positions(index)])
         elif on_meta and name == "_to_copy" and kwargs.get("device") == CPU:
-            return self.values.defer(func, args, kwargs)({})
+            return self.values.call(func, args, kwargs).on_cpu({})
         elif on_meta and not _READS_DATA.isdisjoint(func.tags):
-            return tree_map_only(Tensor, self.values.wrap, self.values.defer(func, args, kwargs)({}))
+            return tree_map_only(Tensor, self.values.wrap, self.values.call(func, args, kwargs).on_cpu({}))
         result = self._shapes.run(func, args, kwargs)
         macs = multiply_adds(name, args, result)
 
@@ -108,8 +108,8 @@ class Tracer(TorchDispatchMode):
             if source and outputs[0].is_floating_point() and (name in _MIXING or macs is not None):
                 self.values.set(outputs[0], Source.ACTIVATION)
             else:
-                self.values.record(func, args, kwargs, outputs, source)
-                self._follow_scores(name, args, inputs, outputs[0])
+                self.values.record(self.values.call(func, args, kwargs), outputs, source)
+            self._follow_scores(name, args, inputs, outputs[0])
         return result
 
     def _source(self, tensor: Tensor) -> Source:
@@ -131,9 +131,9 @@ class Tracer(TorchDispatchMode):
             work.kind, work.share = scores.kind, scores.share
         elif sources == (Source.ACTIVATION, Source.ACTIVATION):
             if any("Indexer" in type(module).__name__ for _, module in self._modules):
-                work.kind = Kind.INDEXER
-            else:
-                _mark_scores(result, work)
+                # Its later products weigh the same scores, so the same masks apply.
+                work.kind, work.masks = Kind.INDEXER, (_scores(right) or scores or work).masks
+            _mark_scores(result, work)
         elif name == "bmm" and len(right) == getattr(self._modules[-1][1], "num_experts", None):
             # Every expert runs on every token here, and the router's zeros discard all but the top k.
             work.share = Fraction(getattr(self._modules[-2][1], "top_k", len(right)), len(right))
@@ -142,15 +142,21 @@ class Tracer(TorchDispatchMode):
         return work
 
     def _follow_scores(self, name: str, args: Any, inputs: list[Tensor], output: Tensor) -> None:
-        """A product of two activations is attention if a softmax follows. Masks are applied between the two."""
+        """A product of two activations is attention if a softmax follows. Masks come before that, or a top-k."""
         if name in _SHAPE_ONLY or not (work := next(filter(None, map(_scores, inputs)), None)):
             return
-        _mark_scores(output, work)
+        if work.kind is Kind.INDEXER and name in ("topk", "sort"):
+            for product in self.works:
+                if product.masks is work.masks:
+                    product.share = self._admitted(tuple(work.masks))
+            return
+        if output.is_floating_point():
+            _mark_scores(output, work)
         if work.kind is Kind.ATTENTION:
             return
         if name in ("add", "add_"):
             work.masks += [(self.values.of(tensor), None) for tensor in inputs if not _scores(tensor)]
-        elif name in ("masked_fill", "masked_fill_"):
+        elif name in ("masked_fill", "masked_fill_") and not isinstance(args[2], Tensor) and args[2] < MASKED_BELOW:
             work.masks.append((self.values.of(args[1]), False))
         elif name == "where":
             work.masks.append((self.values.of(args[0]), bool(_scores(args[1]))))

@@ -5,17 +5,17 @@ experts that a router picked. So every storage remembers the call that filled it
 makes of them, stand for random numbers: asking for a value never runs a layer.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor
-from torch.utils._pytree import tree_leaves, tree_map_only
 
-MOST_ELEMENTS = 2**29
-MOST_ELEMENTS_KEPT = 2**20
+MOST_ELEMENTS = 2**30
+MOST_ELEMENTS_KEPT = 2**18
 META, CPU = torch.device("meta"), torch.device("cpu")
 
 Memo = dict["Origin", Tensor]
@@ -29,13 +29,18 @@ class Source(IntEnum):
     ACTIVATION = 2
 
 
+@dataclass(eq=False)
 class Origin:
     """What a storage holds at one moment. Without a recipe it holds noise."""
 
-    def __init__(self, like: Tensor, source: Source, recipe: Callable[[Memo], Tensor] | None, seed: int) -> None:
-        self.elements, self.dtype = like.untyped_storage().nbytes() // like.element_size(), like.dtype
-        self.source, self.recipe, self.seed = source, recipe, seed
-        self.kept: Tensor | None = None
+    elements: int
+    dtype: torch.dtype
+    source: Source
+    seed: int
+    form: int
+    """Equal for storages that the same calls made, from noise that may differ."""
+    recipe: Callable[[Memo], Tensor] | None
+    kept: Tensor | None = field(default=None, init=False)
 
     def blank(self) -> Tensor:
         if self.elements > MOST_ELEMENTS:
@@ -57,10 +62,12 @@ class Origin:
         return self.blank().uniform_(generator=torch.Generator().manual_seed(self.seed))
 
 
-class Value(NamedTuple):
-    """A meta tensor at one moment, as a view of its origin."""
+@dataclass(frozen=True)
+class Value:
+    """A meta tensor at one moment, as a view of its origin. Values of one form are equal."""
 
-    origin: Origin
+    origin: Origin = field(compare=False)
+    form: int
     shape: tuple[int, ...]
     stride: tuple[int, ...]
     offset: int
@@ -72,11 +79,24 @@ class Value(NamedTuple):
         return self.within(self.origin.flat({} if memo is None else memo))
 
 
-class _Held:
-    """A `Value` among a call's arguments, where a tuple would be taken apart."""
+@dataclass(frozen=True)
+class Call:
+    """An operator, with the values that its arguments had."""
 
-    def __init__(self, value: Value) -> None:
-        self.value = value
+    operator: Any
+    args: tuple[Any, ...]
+    kwargs: tuple[tuple[str, Any], ...]
+
+    def on_cpu(self, memo: Memo, target: Tensor | None = None) -> Any:
+        args, pairs = mapped((self.args, self.kwargs), Value, lambda value: value.compute(memo))
+        kwargs = {name: CPU if name == "device" else value for name, value in pairs}
+        return self.operator(*(args if target is None else (target, *args[1:])), **kwargs)
+
+
+def mapped(nested: Any, kind: type, change: Callable[[Any], Any]) -> Any:
+    if isinstance(nested, list | tuple):
+        return tuple([mapped(item, kind, change) for item in nested])
+    return change(nested) if isinstance(nested, kind) else nested
 
 
 class Values:
@@ -84,16 +104,21 @@ class Values:
 
     def __init__(self) -> None:
         self._seeds = count()
+        self._forms: dict[Hashable, int] = {}
 
     def of(self, tensor: Tensor) -> Value:
         if not tensor.is_meta:
             return self.of(self.wrap(tensor.clone()))
         origin = getattr(tensor.untyped_storage(), "origin", None) or self.set(tensor, Source.CONSTANT)
-        return Value(origin, tuple(tensor.shape), tensor.stride(), int(tensor.storage_offset()))
+        return Value(origin, origin.form, tuple(tensor.shape), tensor.stride(), int(tensor.storage_offset()))
 
-    def set(self, tensor: Tensor, source: Source, recipe: Callable[[Memo], Tensor] | None = None) -> Origin:
-        origin = Origin(tensor, source, recipe, next(self._seeds))
-        vars(tensor.untyped_storage())["origin"] = origin
+    def set(
+        self, tensor: Tensor, source: Source, recipe: Callable[[Memo], Tensor] | None = None, made_by: Hashable = None
+    ) -> Origin:
+        storage = tensor.untyped_storage()
+        contents = storage.nbytes() // tensor.element_size(), tensor.dtype, source
+        form = self._forms.setdefault((*contents, made_by or recipe), len(self._forms))
+        origin = vars(storage)["origin"] = Origin(*contents, next(self._seeds), form, recipe)
         return origin
 
     def wrap(self, real: Tensor) -> Tensor:
@@ -102,40 +127,29 @@ class Values:
         self.set(tensor, Source.CONSTANT, lambda _: real.flatten().contiguous())
         return tensor
 
-    def defer(self, operator: Any, args: Any, kwargs: Any) -> Callable[[Memo], Any]:
-        """The same call on the CPU, with the values that its arguments have now."""
-        held = tree_map_only(Tensor, lambda tensor: _Held(self.of(tensor)), (args, kwargs))
+    def call(self, operator: Any, args: Any, kwargs: Any) -> Call:
+        return Call(operator, *mapped((args, tuple(kwargs.items())), Tensor, self.of))
 
-        def call(memo: Memo, target: Tensor | None = None) -> Any:
-            real_args, real_kwargs = tree_map_only(_Held, lambda item: item.value.compute(memo), held)
-            if target is not None:
-                real_args = (target, *real_args[1:])
-            return operator(*real_args, **real_kwargs | ({"device": CPU} if "device" in real_kwargs else {}))
-
-        return call
-
-    def record(self, operator: Any, args: Any, kwargs: Any, outputs: list[Tensor], source: Source) -> None:
-        """Remember how `operator` made `outputs`."""
-        call: Callable[..., Any] = self.defer(operator, args, kwargs)
-        if operator._schema.is_mutable:
-            before = self.of(args[0])
-
-            def overwrite(memo: Memo) -> Tensor:
-                flat = before.origin.flat(memo).clone()
-                call(memo, before.within(flat))
-                return flat
-
-            self.set(args[0], source, overwrite)
+    def record(self, call: Call, outputs: list[Tensor], source: Source) -> None:
+        """Remember how `outputs` were made."""
+        if not call.operator._schema.is_mutable:
+            for index, output in enumerate(outputs):
+                self._record_output(call, index, output, source)
             return
+        before: Value = call.args[0]
 
-        def record_output(index: int, output: Tensor) -> None:
-            def fill(memo: Memo) -> Tensor:
-                flat = layout.origin.blank()
-                layout.within(flat).copy_(tree_leaves(call(memo))[index])
-                return flat
+        def overwrite(memo: Memo) -> Tensor:
+            flat = before.origin.flat(memo).clone()
+            call.on_cpu(memo, before.within(flat))
+            return flat
 
-            self.set(output, source, fill)
-            layout = self.of(output)
+        self.set(outputs[0], source, overwrite, call)
 
-        for index, output in enumerate(outputs):
-            record_output(index, output)
+    def _record_output(self, call: Call, index: int, output: Tensor, source: Source) -> None:
+        def fill(memo: Memo) -> Tensor:
+            result, flat = call.on_cpu(memo), layout.origin.blank()
+            layout.within(flat).copy_(result if isinstance(result, Tensor) else result[index])
+            return flat
+
+        self.set(output, source, fill, (call, index))
+        layout = self.of(output)

@@ -72,7 +72,7 @@ def _show(comparison: "Comparison", workload: str, modules: bool) -> None:
     table = _table(("layers", "quantity, for each layer"), ("flopslib", "traced", ""))
     for layers, lines in groupby(comparison.lines, lambda line: line.layers):
         for index, line in enumerate(lines):
-            verdict = "DIFFERS" if not line.holds else "=" if line.ours == line.traced else "~"
+            verdict = "=" if line.holds else "DIFFERS"
             cells = (
                 "" if index else layer_ranges(layers) or "outside",
                 line.quantity,
@@ -83,8 +83,6 @@ def _show(comparison: "Comparison", workload: str, modules: bool) -> None:
             table.add_row(*cells, style=None if line.holds else "bold red")
         table.add_section()
     out.print(table)
-    if any(line.holds and line.ours != line.traced for line in comparison.lines):
-        out.print("~ agrees: an indexer runs its whole rectangle, and the keys that it picks depend on the data.")
     wrong, total = len(comparison.differences), len(comparison.lines)
     verdict = f"{wrong} of {total} figures differ" if wrong else f"all {total} figures agree"
     out.print(f"{comparison.trace.class_name}, {workload}: {verdict}.", soft_wrap=True)

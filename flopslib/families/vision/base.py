@@ -47,7 +47,9 @@ class VisionLanguage(Family):
         text = {key: value for key, value in edits.items() if key in text_keys} | dict(nested)
         own = {key: value for key, value in edits.items() if key in own_keys}
         # A part that the edit adds starts from its defaults, so that its keys are checked too.
-        added = {key: {} for key, value in own.items() if isinstance(value, Mapping) and getattr(self, key) is None}
+        added: dict[str, Any] = {
+            key: {} for key, value in own.items() if isinstance(value, Mapping) and getattr(self, key) is None
+        }
         start = super().edited(added) if added else self
         return Family.edited(start, own | {"text_config": text} | ({TIED: text[TIED]} if TIED in text else {}))
 

@@ -14,7 +14,7 @@ from flopslib.families.vision.plain import PlainVision
 from flopslib.validation import Size
 from flopslib.workload import Patches
 
-_MISTRAL_SMALL = {
+_MISTRAL_SMALL: dict[str, dict[str, Any]] = {
     "text_config": {
         "vocab_size": 131072,
         "hidden_size": 5120,
