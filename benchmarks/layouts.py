@@ -37,7 +37,7 @@ def _row(name: str, shape: dict[str, int]) -> tuple[str, str, float, float]:
     ours, theirs = partial(step.predict, "h100-sxm", DEVICES, cp=1, vp=1), partial(_peer_best, name, shape, layouts)
     if not ours().fits or math.isinf(theirs()):
         raise SystemExit(f"No layout of {name} fits.")
-    seconds = (min(timeit.repeat(call, timer=time.process_time, number=1, repeat=3)) for call in (ours, theirs))
+    seconds = (min(timeit.repeat(call, timer=time.process_time, number=1, repeat=9)) for call in (ours, theirs))
     return f"best of {len(layouts):,} layouts, {name} on {DEVICES} H100", "llm-analysis", *seconds
 
 

@@ -1,6 +1,7 @@
 """A table of set-ups, with or without their measured speed. An empty cell is unknown."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -19,7 +20,7 @@ from flopslib.prediction.stacks import stack_of_run
 from flopslib.recipe import Recipe
 from flopslib.validation import Count, Rate, Settings, Size
 from sweep.schema import PREDICTED
-from sweep.tables import Row, read_table
+from sweep.tables import Row, column_key, read_table
 
 MAX_SETUPS = 200_000
 COLUMNS: dict[str, type] = {
@@ -28,6 +29,14 @@ COLUMNS: dict[str, type] = {
     **dict.fromkeys(("devices", "seq_len", "global_batch", "micro_batch", "tp", "pp", "cp", "ep", "vp"), int),
     **dict.fromkeys(("mtp_layers", "lora_rank"), int),
     **dict.fromkeys(("tokens_per_s_per_device", "step_time_s"), float),
+}
+OTHER_NAMES = {
+    "devices": ("gpus", "num_gpus", "world_size", "chips"),
+    "seq_len": ("sequence_length", "seq_length", "context_length"),
+    "global_batch": ("global_batch_size", "batch_size", "batch", "gbs"),
+    "micro_batch": ("micro_batch_size", "mbs"),
+    "precision": ("dtype",),
+    "framework": ("stack",),
 }
 USUAL_SEQ_LEN, USUAL_PASS_TOKENS, USUAL_PASSES, USUAL_DEVICES = 4096, 16384, 8, 8 * NODE
 
@@ -65,9 +74,20 @@ def rows_of(path: Path) -> Iterator[Row]:
     for count, row in enumerate(read_table(path, COLUMNS), 1):
         if count > MAX_SETUPS:
             raise InputError(f"{path} is over the limit of {MAX_SETUPS:,} set-ups. A sweep takes larger grids.")
+        if count == 1:
+            _check_headers(path, set(map(column_key, row.cells)))
         yield row
     if not count:
         raise InputError(f"{path} has no rows.")
+
+
+def _check_headers(path: Path, keys: set[str]) -> None:
+    """Other columns are welcome, but one that is a near miss for ours would leave its values unread."""
+    absent = [key for key in COLUMNS if key not in keys]
+    for key in sorted(keys - COLUMNS.keys()):
+        meant = [name for name in absent if key in OTHER_NAMES.get(name, ())] or get_close_matches(key, absent, 1, 0.9)
+        if meant:
+            raise InputError(f"{path} has a column {key!r}, and none named {meant[0]!r}. Rename it if that is meant.")
 
 
 def setup_of(row: Row, folder: Path) -> Setup:

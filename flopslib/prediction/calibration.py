@@ -27,7 +27,7 @@ FOLDS, FEWEST_GROUPS = 10, 8
 MAX_RUNS, MAX_UNKNOWNS = 5_000, 2_000
 # A user's cluster may be slower as a whole, for reasons that a few runs cannot tell apart.
 CLUSTER_PRIORS = PRIORS._replace(busy=PRIORS.busy._replace(all=1.5, device=3))
-UNFITTED = Profile(offsets={}, ranges={"dense": (0.6, 1.6), "moe": (0.5, 2)})
+UNFITTED = Profile(offsets={}, ranges={"dense": (0.6, 1.6), "moe": (0.5, 2), "extrapolated": (0.5, 2)})
 
 
 class Calibration(NamedTuple):
@@ -48,7 +48,7 @@ def calibrate(runs: Sequence[Setup], measured: Sequence[float], base: Profile) -
     setups, rates = Setups.of(runs), np.array(measured)
     table = hashlib.sha256(" ".join(sorted(f"{rate:.4g}" for rate in rates)).encode()).hexdigest()[:16]
     columns = evaluate(*setups, base)
-    for index in np.flatnonzero(columns["status"].codes == INVALID):
+    for index in np.flatnonzero(columns["status"].codes == INVALID).tolist():
         if (reason := ALL_REASONS[columns["reason"].codes[index]]) not in UNEVEN:
             raise InputError(f"The run of {runs[index].model.name} at {rates[index]:g} tokens/s is invalid: {reason}.")
     before = setups.rates(columns) / rates
@@ -57,13 +57,15 @@ def calibrate(runs: Sequence[Setup], measured: Sequence[float], base: Profile) -
         base = UNFITTED
     groups = np.unique([f"{run.model.parameters} {run.machine.device.name}" for run in runs], return_inverse=True)[1]
     profile, kinds = fit(setups, rates, groups, base), np.where(setups.own_work.experts > 0, "moe", "dense")
-    left_out = cross_validated(setups, rates, groups, base) / rates if groups.any() else None
+    left_out = _left_out(setups, rates, groups, groups % FOLDS, base) if groups.any() else None
 
     ranges = {str(kind): limits for kind, limits in base.ranges.items()}
     for kind in ranges:
         if left_out is not None and len(set(groups[kinds == kind])) >= FEWEST_GROUPS:
-            low, high = np.quantile(left_out[kinds == kind], [0.1, 0.9]).round(3).tolist()
-            ranges[kind] = min(max(low, 0.01), 1), min(max(high, 1), 100)
+            ranges[kind] = _range(left_out[kinds == kind])
+    chips = np.unique([run.machine.chip for run in runs], return_inverse=True)[1]
+    if chips.max() + 1 >= FEWEST_GROUPS:
+        ranges["extrapolated"] = _range(_left_out(setups, rates, groups, chips % FOLDS, base))
     seen = (subjects(run.machine, bits) for run, bits in zip(runs, traits(setups.own_work), strict=True))
     covered = sorted(set(base.covered).union(*seen))
     facts = {"runs": base.runs + len(runs), "table": table, "ranges": ranges, "covered": covered}
@@ -71,13 +73,18 @@ def calibrate(runs: Sequence[Setup], measured: Sequence[float], base: Profile) -
     return Calibration(profile, before, _rates(setups, profile) / rates, left_out, kinds.tolist())
 
 
-def cross_validated(setups: Setups, rates: Floats, groups: Integers, base: Profile) -> Floats:
-    """Each run's speed as predicted by a fit that has seen none of its group."""
-    predicted, folds = np.empty(len(rates)), groups % FOLDS
+def _range(ratios: Floats) -> tuple[float, float]:
+    low, high = np.quantile(ratios, [0.1, 0.9]).round(3).tolist()
+    return min(max(low, 0.01), 1), min(max(high, 1), 100)
+
+
+def _left_out(setups: Setups, rates: Floats, groups: Integers, folds: Integers, base: Profile) -> Floats:
+    """Each run's speed as predicted by a fit that has seen none of its fold, over the measured speed."""
+    predicted = np.empty(len(rates))
     for fold in np.unique(folds):
         seen = folds != fold
         predicted[~seen] = _rates(setups.only(~seen), fit(setups.only(seen), rates[seen], groups[seen], base))
-    return predicted
+    return predicted / rates
 
 
 def _rates(setups: Setups, profile: Profile) -> Floats:

@@ -26,7 +26,7 @@ STATE_SHARE = 0.5
 
 
 def allowed(key: str, value: Floats, costs: Costs, plan: Plan) -> Flags:
-    """Whether an open key may take this value, with the keys before it in `CHOICES` settled and the rest at 1."""
+    """Whether an open key may take this value, with the other open keys at 1. The mesh comes first, and `vp` last."""
     match key:
         case "pp":
             return divides(value, plan.dp) & (value <= costs.layers)

@@ -5,6 +5,7 @@ table: b7a20e31c562ae46
 ranges:
   dense: [0.903, 1.127]
   moe: [0.789, 1.179]
+  extrapolated: [0.658, 1.247]
 covered: [A100 SXM4 40GB, A100 SXM4 80GB, B200 (HGX), B300 (HGX), 'GB200 NVL72, one GPU', 'GB300 NVL72, one GPU', H100
     SXM5 80GB, H200 SXM 141GB, Instinct MI300X, Instinct MI325X, Instinct MI355X, TPU v5e, TPU v5p, TPU v6e (Trillium),
   TPU7x (Ironwood), bf16, dense models, experts, fp16, fp8, frozen weights, mxfp8, nvfp4, recurrent layers, sparse attention,

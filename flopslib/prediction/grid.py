@@ -84,13 +84,14 @@ def evaluate(
     figures, constants = figures_of(machines), profile.constants(machines)
     supported = np.array([one.supported for one in machines])
     columns: dict[str, Any] = {}
+    whole_numbers = {*Plan._fields, "reason"}
     for start in range(0, len(row), CHUNK):
         part = slice(start, start + CHUNK)
         own, on = Work(*work.take(row[part], axis=1)), Figures(*figures.take(machine[part], axis=1))
         k, asked = Constants(*constants.take(machine[part], axis=1)), Plan(*(field[part] for field in plan))
         for name, values in _chunk(own, on, k, asked, supported[machine[part]]).items():
             if not start:
-                columns[name] = np.empty(len(row), np.int64 if name in (*Plan._fields, "reason") else float)
+                columns[name] = np.empty(len(row), np.int64 if name in whole_numbers else float)
             columns[name][part] = values
 
     leaves_domain = columns["devices"] > Figures(*figures).domain[machine]
@@ -99,8 +100,9 @@ def evaluate(
     cases = zip(*np.unravel_index(used, (len(machines), len(kinds), 2)), strict=True)
     notes = [extrapolation(profile, machines[m], int(kinds[t]), bool(leaves)) or None for m, t, leaves in cases]
     labels = {note: code for code, note in enumerate(dict.fromkeys(notes))}
-    ranges = np.array([profile.ranges.get(kind, (1, 1)) for kind in ("dense", "moe")]).T
-    low, high = ranges[:, (Work(*work).experts > 0).astype(int)].take(row, axis=1) * columns["step_time_s"]
+    ranges = np.array([profile.ranges.get(kind, (1, 1)) for kind in ("dense", "moe", "extrapolated")]).T
+    is_new, has_experts = np.array([note is not None for note in notes])[case], Work(*work).experts[row] > 0
+    low, high = ranges.take(np.where(is_new, 2, has_experts), axis=1) * columns["step_time_s"]
     reason = columns["reason"]
     return columns | {
         "sharding": Text(columns["sharding"], list(SHARDINGS)),

@@ -30,7 +30,7 @@ class Profile(Settings):
     runs: Count = 0
     table: str = ""
     """A digest of the measurements that it was fitted to."""
-    ranges: dict[Literal["dense", "moe"], tuple[Below, Above]] = Field(default_factory=dict)
+    ranges: dict[Literal["dense", "moe", "extrapolated"], tuple[Below, Above]] = Field(default_factory=dict)
     """The measured step time over the predicted, at the 10th and 90th percentile of cross-validation."""
     covered: tuple[str, ...] = ()
     """The devices, stacks, precisions and traits of models among its runs."""

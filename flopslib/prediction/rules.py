@@ -48,4 +48,7 @@ def broken_rule(costs: Costs, plan: Plan) -> Integers:
         (plan.pp > 1) & (plan.pp * plan.vp > costs.layers + OUTER_LAYERS),
         ~divides(plan.dp * plan.micro_batch, plan.global_batch),
     )
-    return np.select(broken, range(1, len(REASONS)), 0)
+    first = np.zeros(len(plan.tp), np.intp)
+    for reason in range(len(broken), 0, -1):
+        first[broken[reason - 1]] = reason
+    return first

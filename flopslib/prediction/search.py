@@ -15,8 +15,8 @@ from flopslib.prediction.layout import OPEN, Flags, Floats, Integers, Plan
 from flopslib.prediction.rules import broken_rule
 
 MESH = ("pp", "tp", "cp")
-LEVELS = (("ep",), ("sharding",), ("recompute",), ("micro_batch", "vp"))
-"""The keys that are settled next, after the mesh. Candidates are bounded before each level."""
+LEVELS = ("ep", "recompute", "sharding", "micro_batch", "vp")
+"""The keys that are settled after the mesh, in the order that prunes best. Candidates are bounded before each."""
 CLUSTER_SCALES = (1, 2, 4, 8, 16, 32, 64, 1 / 2, 1 / 4, 1 / 8)
 NEARLY = 1.15
 """Where nothing fits, the fastest layout is taken that needs at most this times the least memory."""
@@ -42,13 +42,15 @@ def choose(costs: Costs, asked: Plan) -> Plan:
 
 def _settled(costs: Floats, asked: Floats) -> Floats:
     devices = asked[_KEY["devices"]]
-    any_size = devices == OPEN
-    devices[any_size] = sensible_devices(Costs(*costs), Plan(*np.abs(asked)))[any_size]
+    if (any_size := devices == OPEN).any():
+        devices[any_size] = sensible_devices(Costs(*costs), Plan(*np.abs(asked)))[any_size]
     search, points = _Search(costs, np.abs(asked)), np.arange(len(devices))
     for scale in CLUSTER_SCALES:
-        if (left := _Candidates(points, asked).only(search.unsolved & (any_size | (scale == 1)))).points.size:
-            left.plans[_KEY["devices"]] *= scale
-            search.descend(search.meshes(left), LEVELS)
+        if not (wanted := search.unsolved & (any_size | (scale == 1))).any():
+            break
+        left = _Candidates(points, asked).only(wanted)
+        left.plans[_KEY["devices"]] *= scale
+        search.descend(search.meshes(left), LEVELS)
     if search.unsolved.any():
         meshes = search.meshes(_Candidates(points, asked).only(search.unsolved))
         search.make_room(meshes)
@@ -99,19 +101,19 @@ class _Search:
 
     def meshes(self, some: _Candidates) -> _Candidates:
         """The valid ones. Later choices keep them so."""
-        some = self._branched(some, MESH)
+        some = self._branched(some, *MESH)
         broken = [broken_rule(*part) for part in self._parts(some.points, np.abs(some.plans))]
         return some.only(np.concatenate(broken) == 0)
 
     def make_room(self, meshes: _Candidates) -> None:
-        some, least = self._branched(meshes, ("ep",)), np.full(len(self.seconds), np.inf)
+        some, least = self._branched(meshes, "ep"), np.full(len(self.seconds), np.inf)
         np.minimum.at(least, some.points, self._memory(some).sum(axis=0))
         self.costs[_COST["capacity"]] = NEARLY * least
 
-    def descend(self, some: _Candidates, levels: tuple[tuple[str, ...], ...]) -> None:
+    def descend(self, some: _Candidates, levels: tuple[str, ...]) -> None:
         if not some.points.size:
             return
-        levels = tuple(keys for keys in levels if any(some.open(key).any() for key in keys))
+        levels = tuple(key for key in levels if some.open(key).any())
         if levels and len(some.points) < WORTH_BOUNDING:
             return self.descend(self._branched(some, levels[0]), levels[1:])
         some, bounds = self._bounded(some)
@@ -146,7 +148,7 @@ class _Search:
             part = slice(start, start + CANDIDATES_AT_ONCE)
             yield cast(Costs, _CostsAt(self.costs, points[part])), Plan(*plans[:, part])
 
-    def _branched(self, some: _Candidates, keys: tuple[str, ...]) -> _Candidates:
+    def _branched(self, some: _Candidates, *keys: str) -> _Candidates:
         for key in keys:
             if (is_open := some.open(key)).any():
                 parts = self._parts(some.points, np.abs(some.plans))

@@ -4,9 +4,10 @@ import argparse
 import csv
 import sys
 from collections.abc import Iterable, Iterator
+from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 from flopslib.errors import InputError
 from flopslib.prediction import Layout, Profile, load_profile
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     records = _records(rows_of(args.table), args.table.parent, load_profile(args.profile))
     if args.output is None:
+        cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
         _, errors = _write(records, sys.stdout)
     else:
         _check_output(args.output, args.table)

@@ -73,6 +73,12 @@ def test_a_model_file_is_found_beside_the_table(predicted, write):
     assert named[RATE] == by_path[RATE] != ""
 
 
+@pytest.mark.parametrize(("header", "meant"), [("Sequence Length", "seq_len"), ("recomput", "recompute")])
+def test_a_column_under_another_name_is_not_passed_over(write, capsys, header, meant):
+    assert cli.main(["predict", str(write("setups.csv", f"model,hardware,{header}\nqwen3-4b,b200,1\n"))]) == 2
+    assert f"none named {meant!r}" in capsys.readouterr().err
+
+
 def test_no_file_of_the_users_is_replaced(write):
     table, other = write("setups.csv", f"{HEADER},{RATE}\n{SETUP},9000\n"), write("notes.yaml", "mine")
     before = table.read_text()

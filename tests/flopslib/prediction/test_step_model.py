@@ -117,8 +117,9 @@ def test_every_stack_is_within_the_published_span(stack):
 
 def test_says_what_it_has_no_data_for():
     assert predict().extrapolated is None
-    note = predict(hardware=flopslib.Device(name="prototype", bf16_tflops=500), sharding="fsdp").extrapolated
-    assert "prototype" in note and "memory_bw_gbs" in note
+    new, known = predict(hardware=flopslib.Device(name="prototype", bf16_tflops=500), sharding="fsdp"), predict()
+    assert "prototype" in new.extrapolated and "memory_bw_gbs" in new.extrapolated
+    assert new.step_time_high_s / new.step_time_low_s > known.step_time_high_s / known.step_time_low_s
 
 
 def test_a_model_with_only_its_own_count():
