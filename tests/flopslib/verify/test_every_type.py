@@ -30,9 +30,8 @@ def test_a_config_counts_the_same_once_transformers_has_saved_it(model_type):
             model, saved = flopslib.load(config), configs.parse(config).to_dict()
         except Exception:  # Some defaults make no model, and `transformers` refuses some draws.
             continue
-        saved = {key: value for key, value in saved.items() if key != "vision_config" or key in config}
-        if "vision_config" not in config and model.architecture.vision:
-            saved["vision_config"] = configs.parse(config).vision_config.to_dict()
+        if not model.architecture.vision:
+            saved.pop("vision_config", None)
         again = flopslib.load(saved)
         assert (again.parameters, again.train_flops([9001])) == (model.parameters, model.train_flops([9001])), config
         compared += 1
