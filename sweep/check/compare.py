@@ -40,7 +40,9 @@ LAYOUT = ["tp", "pp", "cp", "ep", "vp", "micro_batch", "sharding", "recompute"]
 def compare(baseline: Run, run: Run, tolerance: float) -> list[Change]:
     pairing, inputs = Pairing.of(baseline, run), _Inputs(baseline, run)
     changes = [*_layer_changes(pairing, inputs), *_point_changes(pairing, inputs, tolerance)]
-    return sorted(changes, key=lambda change: str(change.model))
+    # A new calibration moves every model, and must not bury the one whose layers changed.
+    recounted = {change.model for change in changes if change.component}
+    return sorted(changes, key=lambda change: (change.model not in recounted, str(change.model)))
 
 
 class _Inputs:
@@ -118,7 +120,7 @@ def _point_changes(pairing: Pairing, inputs: _Inputs, tolerance: float) -> Itera
         for row, cases in first_cases(moved[changed[moved.index]], by):
             change = _change(row, quantity, 0, cause := inputs.of_outcome(row))
             if quantity == "step_time_s" and (layouts := _new_layout(row)):
-                change = replace(change, at=f"{change.at}; now {layouts}")
+                change = replace(change, at=f"{change.at} (now {layouts})")
             first = merged.get((change.model, cause), change)
             merged[change.model, cause] = replace(first, cases=first.cases + cases)
         yield from merged.values()

@@ -9,6 +9,7 @@ import pandas as pd
 from flopslib.errors import InputError
 from flopslib.hardware import utilisation
 from sweep.check.result import DIFFERS, POINT_KEY, Violation, first_cases, place
+from sweep.layer_rows import Floats
 from sweep.schema import FAILED, MEASURED, OK
 from sweep.store import Run
 
@@ -25,11 +26,11 @@ INVARIANTS = (COMPLETE, FILLED, NONE_FAILED, ADDS_UP, ACTIVE, PUBLISHED, BOUNDED
 ROUNDING = 1e-9
 PUBLISHED_TOLERANCE = 0.05
 """Makers round their sizes, and differ on whether towers and embeddings count."""
-SUMMED = ["train_flops", "forward_flops"]
+SUMMED = ["train_flops", "forward_flops", "parameters"]
 ALWAYS = ["point", "model", "hardware", "status"]
 WHEN_OK = ["tokens_per_s_per_device", "peak_tflops", "mfu", "mfu_source"]
 WHEN_PREDICTED = ["family", "seq_len", "global_batch", "devices", "train_flops", "exact_flops", "step_time_s", "hfu"]
-OTHERS = ["workload_id", "reason", "parameters", "active_parameters"]
+OTHERS = ["workload_id", "reason", "active_parameters"]
 
 
 def violations(run: Run) -> list[Violation]:
@@ -61,22 +62,22 @@ def require_points(run: Run) -> None:
         raise InputError(fault)
 
 
-def _gaps(numbers: np.typing.NDArray[np.float64], expected: int | None, running: int) -> Iterator[str]:
+def _gaps(numbers: Floats, expected: int | None, running: int) -> Iterator[str]:
     if expected is not None and not np.array_equal(np.sort(numbers), np.arange(len(numbers))[:expected]):
         yield "Some points are missing or stand twice."
     if expected is not None and len(numbers) != expected:
-        yield f"It holds {len(numbers):,} of its {expected:,} points."
+        yield f"The run holds {len(numbers):,} of its {expected:,} points."
     if not running:
-        yield "It is empty: no point has an MFU."
+        yield "No point has an MFU, so the run is empty."
 
 
 def _layer_totals(run: Run) -> pd.DataFrame:
-    """For each workload, its layers' FLOPs. One missing figure leaves the sum missing."""
+    """For each workload, the sums over its layers. One missing figure leaves the sum missing."""
     sums = [pd.DataFrame(columns=[*SUMMED, "gaps"], index=pd.Index([], dtype="int64"), dtype=float)]
     for batch in run.batches("layers", ["workload_id", "count", *SUMMED]):
         rows = batch.to_pandas()
-        flops = rows[SUMMED].mul(rows["count"], axis=0)
-        sums.append(flops.assign(gaps=flops["train_flops"].isna()).groupby(rows["workload_id"], sort=False).sum())
+        summed = rows[SUMMED].mul(rows["count"], axis=0)
+        sums.append(summed.assign(gaps=summed["train_flops"].isna()).groupby(rows["workload_id"], sort=False).sum())
     totals = pd.concat(sums).groupby(level=0, sort=False).sum()
     return totals[SUMMED].mask(totals["gaps"] > 0)
 
@@ -93,8 +94,11 @@ def _rules(run: Run, points: pd.DataFrame, totals: pd.DataFrame) -> Iterator[tup
     of_point = totals.reindex(points["workload_id"]).set_axis(points.index)
     # A measured run may have only the FLOPs that its log gives.
     has_layers = (points["mfu_source"] != MEASURED) | points["workload_id"].isin(totals.index)
+    # Adapters and prediction heads add weights to the layers that the model's own size leaves out.
+    as_published = (points["task"] == "pretrain") & (points["convention"] == "exact")
     for column in SUMMED:
         apart = ~((of_point[column] - points[column]).abs() <= ROUNDING * points[column])
+        apart &= as_published | (column != "parameters")
         wording = f"{column} is {{{column}:.10g}}, and its layers add up to {{extra:.10g}}"
         yield ADDS_UP, has_layers & points[column].notna() & apart, wording, of_point[column]
 

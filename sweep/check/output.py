@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from sweep.check.invariants import INVARIANTS
 from sweep.check.result import BROKEN, DIFFERS, PASSED, Change, Result, Value, Violation
-from sweep.console import out
+from sweep.console import err, out
 from sweep.markup import markdown, markdown_table, printable
 from sweep.own_files import MARK, write_own_files
 
@@ -22,6 +22,7 @@ def write_files(result: Result, folder: Path) -> None:
 
 
 def print_result(result: Result, folder: Path | None) -> None:
+    console = err if result.status == BROKEN else out
     lines = [_violation(violation) for violation in result.violations]
     models = _by_model([*result.differences, *_added(result)])
     for model, changes in models.items():
@@ -29,14 +30,14 @@ def print_result(result: Result, folder: Path | None) -> None:
         lines.append(model + f" ({len(shown)} of {len(changes):,} differences)" * (len(shown) < len(changes)))
         lines += [f"  {_line(change)}" for change in shown]
     for line in lines[:TERMINAL_LINES]:
-        out.print(printable(line), soft_wrap=True)
+        console.print(printable(line), soft_wrap=True)
     if len(lines) > TERMINAL_LINES:
-        out.print(f"... and {len(lines) - TERMINAL_LINES:,} more lines.")
-    out.print(printable(_summary(result)), style="bold", soft_wrap=True)
+        console.print(f"... and {len(lines) - TERMINAL_LINES:,} more lines.")
+    console.print(printable(_summary(result)), style="bold", soft_wrap=True)
     if result.differences and not result.accepted and not result.violations:
-        out.print("If this is intended, run the same command with --accept.")
+        console.print("If this is intended, run the same command with --accept.")
     if folder:
-        out.print(printable(f"Details: {folder / 'check.md'}, check.xml, check.json"), soft_wrap=True)
+        console.print(printable(f"Details: {folder / 'check.md'}, check.xml, check.json"), soft_wrap=True)
 
 
 def _plural(count: int, noun: str) -> str:

@@ -17,5 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     runs = list({run.folder.resolve(): run for run in map(open_run, args.runs)}.values())
-    publish(runs, args.output or (runs[0].folder if len(runs) == 1 else new_folder()))
+    folder = args.output or (runs[0].folder if len(runs) == 1 else new_folder())
+    publish(runs, folder.expanduser())
     return 0

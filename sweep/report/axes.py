@@ -27,6 +27,7 @@ NUMBERS = {
 # These read `name key=value key=value`, and each key is an axis of its own.
 COMPOSITE = ("model_edits", "hardware_edits", "sequence", "task", "parallel")
 TUNED = ("parallel", "global_batch")
+USUAL_LENGTH, FEW_VALUES, TIE_BREAK = 4096, 12, 1e-4
 _KEY = re.compile(r"(?:^|,? )([\w.]+)=")
 
 
@@ -182,8 +183,12 @@ def _hold(reader: Reader, found: Survey, sample: Rows) -> None:
             score += np.log(np.bincount(codes, np.fmax(sample["mfu"], 1e-6)))[codes]
             continue
         counts = np.bincount(codes)
-        # Counts within sampling error of the highest tie, and the earliest value wins.
+        # Counts within sampling error of the highest tie, and the earliest value wins, or else a usual one.
         slack = 0 if found.total <= SAMPLED else 4 * np.sqrt(counts.max())
         score += np.log(np.minimum(counts, max(1, counts.max() - slack)))[codes]
+        if axis.name == "seq_len":
+            score -= TIE_BREAK * np.abs(np.log(np.maximum(axis.of(sample), 1) / USUAL_LENGTH))
+        elif len(counts) > FEW_VALUES:
+            score -= TIE_BREAK * np.abs(codes / len(counts) - 0.5)
     for axis in found.free:
         axis.held = float(axis.of(sample)[score.argmax()])

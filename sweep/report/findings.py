@@ -36,6 +36,7 @@ class Findings:
     """Points that can run, for each source of MFU that has some."""
     condensed: list[str]
     whole_grid: bool
+    all_ranked: bool
 
 
 def gather(runs: Sequence[Run]) -> Findings:
@@ -81,7 +82,8 @@ def gather(runs: Sequence[Run]) -> Findings:
         notes.append(f"The rarest reasons for rejection, of {unlisted:,} points, are not listed.")
     reader.rename("model", _short_names(reader.texts("model")))
     counts = {source: count for source, count in counts.items() if count}
-    return Findings(reader, found, points, layer_rows, rejected, counts, notes, whole_grid=not selection)
+    all_ranked = len(ranked["row"]) == sum(leader.seen for leader in leaders.values())
+    return Findings(reader, found, points, layer_rows, rejected, counts, notes, not selection, all_ranked)
 
 
 def _short_names(names: list[str]) -> list[str]:

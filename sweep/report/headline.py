@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sweep.report.axes import EXACT
+from sweep.report.axes import EXACT, NOT_SET
 from sweep.report.findings import Findings
 from sweep.report.ranking import ranked
 from sweep.report.rejected import tally
@@ -16,6 +16,7 @@ Record = dict[str, Any]
 
 MOST_ROWS, MOST_DEVICES, MOST_REASONS = 40, 8, 8
 DEGREES = ("tp", "pp", "cp", "ep")
+SHORT_FORMS = {"": "{}", "sharding": "{}", "micro_batch": "mb{}", "vp": "vp{}"}
 
 
 class Table(NamedTuple):
@@ -35,6 +36,10 @@ def name(point: Record, what: str) -> str:
     return f"{point[what]} {point[f'{what}_edits']}".strip()
 
 
+def cluster(point: Record) -> str:
+    return " x ".join(filter(None, (number(point["devices"]), name(point, "hardware"))))
+
+
 def workload(point: Record) -> str:
     length = point["seq_len"]
     sizes = number(point["global_batch"], ".0f"), number(length, ".0f") if length % 1024 else f"{length / 1024:.0f}k"
@@ -46,9 +51,10 @@ def setup(point: Record, findings: Findings) -> str:
     layout = [f"{degree}{point[degree]:.0f}" for degree in DEGREES if point[degree] > 1]
     others = []
     for axis in findings.survey.free:
-        if axis.column in ("sequence", "task", "precision", "stack"):
-            value = axis.label(point[axis.key])
-            others.append(value if axis.name == axis.column else f"{axis.name.partition('.')[2]}={value}")
+        key, value = axis.name.partition(".")[2], axis.label(point[axis.key])
+        unshown = axis.column == "parallel" and key not in ("", "devices", *DEGREES)
+        if value != NOT_SET and (unshown or axis.column in ("sequence", "task", "precision", "stack")):
+            others.append(SHORT_FORMS.get(key, f"{key}={{}}").format(value))
     convention = point["convention"] if point["convention"] != EXACT else ""
     return " ".join(filter(None, [*layout, *others, convention]))
 
@@ -86,7 +92,7 @@ def verdicts(findings: Findings, source: str) -> list[str]:
         ("cost", "Lowest {} cost: {}", ",.0f"),
     ):
         for point in findings.reader.records(findings.points, best(findings, source, measure)[:1]):
-            where = f"{name(point, 'model')} on {number(point['devices'])} x {name(point, 'hardware')}"
+            where = f"{name(point, 'model')} on {cluster(point)}"
             details = ", ".join(filter(None, (where, f"{workload(point)} tokens", setup(point, findings))))
             sentences.append(f"{words.format(source, number(point[measure], spec))}, for {details}.")
     return sentences

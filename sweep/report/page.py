@@ -84,6 +84,7 @@ def _data(findings: Findings) -> dict[str, Any]:
     return {
         "source": findings.survey.source,
         "wholeGrid": findings.whole_grid,
+        "allRanked": findings.all_ranked,
         "timeParts": TIME_PARTS,
         "axes": [_axis(axis, points) for axis in axes],
         "tables": {name: _columns(reader, rows) for name, rows in tables.items()},

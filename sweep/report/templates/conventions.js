@@ -42,9 +42,9 @@ function conventionsSection(points) {
   }));
   const any = name => byModel.get(name).values().next().value;
   const columns = [
-    text("model", name => name, "name"), text("batch × length", name => batchOf(any(name))),
-    figure("exact (PFLOPs a step)", name => any(name).exact_flops / 1e15, rounded),
+    text("model", name => name, "name"),
     ...trainers.map(trainer => figure(trainer, name => excess(byModel.get(name).get(trainer)), change)),
+    figure("exact (PFLOPs a step)", name => any(name).exact_flops / 1e15, rounded), text("batch × length", name => batchOf(any(name))),
   ];
   const counts = byModel.get(model), exact = counts?.get("exact");
   const compared = exact && hasLayers(exact) ? trainers.map(name => counts.get(name)).filter(point => point && hasLayers(point)) : [];

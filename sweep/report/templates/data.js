@@ -80,7 +80,7 @@ const words = name => name.replaceAll("_", " ");
 const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 const MEASURES = {
-  mfu: { title: "MFU", axis: "MFU (% of dense peak)", show: percent, ticks: ".0%", sign: -1, best: "Highest MFU" },
+  mfu: { title: "MFU", axis: "MFU (% of dense peak)", show: percent, ticks: ".2~%", sign: -1, best: "Highest MFU" },
   tokens_per_s_per_device: { title: "tokens/s/device", axis: "tokens/s per device", show: whole, ticks: "~s", sign: -1, best: "Most tokens/s per device" },
   cost: { title: "cost", show: whole, sign: 1, best: "Lowest cost" },
 };

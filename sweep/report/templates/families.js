@@ -46,7 +46,7 @@ function measureBars(points) {
   }], { title: axis, tickformat: ticks, rangemode: "tozero" }), more];
 }
 
-function curve(axis, lines, styles) {
+function curve(axis, lines, styles, top) {
   const measure = MEASURES[state.measure];
   const traces = [...lines].sort(([a], [b]) => styles.has(a) - styles.has(b)).map(([name, rows]) => {
     const points = [...bestBy(rows, point => point[axis.key]).values()].sort((a, b) => a[axis.key] - b[axis.key]);
@@ -58,8 +58,8 @@ function curve(axis, lines, styles) {
       hovertext: points.map(point => tip(measure.show(point[state.measure]), `${axis.title}: ${axisLabel(axis, point[axis.key])}`, describe(point))),
     };
   });
-  const y = { title: measure.axis, tickformat: measure.ticks, rangemode: "tozero" };
-  return chart(traces, { x: settingAxis(axis, traces.flatMap(trace => trace.x)), y });
+  const y = { title: measure.axis, tickformat: measure.ticks, range: [0, 1.08 * top] };
+  return chart(traces, { x: settingAxis(axis, traces.flatMap(trace => trace.x)), y, height: 290 });
 }
 
 function curves(points, byDevice) {
@@ -67,12 +67,12 @@ function curves(points, byDevice) {
   const varying = FREE_AXES.filter(axis => axis.name !== "convention").map(axis => [axis, atHeld(points, axis.name)])
     .filter(([axis, rows]) => rows.some(isOk) && distinct(rows, point => point[axis.key]).length > 1);
   if (!varying.length) return null;
-  const running = distinct(ranked(varying.flatMap(([, rows]) => rows), state.measure), key);
+  const best = ranked(varying.flatMap(([, rows]) => rows), state.measure), running = distinct(best, key);
   const drawn = new Set(spread(running, MOST_LINES)), named = spread([...drawn], LINE_COLOURS.length), styles = styleLines(named);
   const others = drawn.size > named.length ? [[`${drawn.size - named.length} more: hover or filter to name them`, "#cfd5de"]] : [];
   return [
     legend([...named.map(name => [name, styles.get(name).color]), ...others]),
-    grid(varying.map(([axis, rows]) => curve(axis, groupBy(rows.filter(point => drawn.has(key(point))), key), styles))),
+    grid(varying.map(([axis, rows]) => curve(axis, groupBy(rows.filter(point => drawn.has(key(point))), key), styles, best[0]?.[state.measure]))),
     running.length > drawn.size && note(`${drawn.size} of ${whole(running.length)} lines are drawn, evenly spaced by rank.`),
   ];
 }
@@ -89,12 +89,12 @@ function familiesSection(points) {
   const onDevice = charted.filter(point => point.hardware === device);
   const compared = [...bestBy(atHeld(onDevice), point => point.model).values()].filter(isOk);
   const shared = held.length > distinct(held, point => `${point.model}\n${point.hardware}`).length;
-  const tuned = points.filter(point => point.mfu_source === DATA.source && (point.ranked || !isOk(point)));
+  const tuned = points.filter(point => point.mfu_source === DATA.source && point.ranked);
   const lines = curves(models > 1 ? onDevice : charted, models === 1);
   const views = [
     !held.length && charted.length > 0 && note(NOTHING_HELD),
     devices > 1 && held.length > 0 && view(`${title} by model and hardware`,
-      state.tuned ? "Each cell is the best point of its pair, so the settings differ. Hover to see them." : shared && "Where several points share a cell, it shows the best.",
+      state.tuned ? "Each cell is the best ranked set-up of its pair, so the settings differ. Hover to see them." : shared && "Where several points share a cell, it shows the best.",
       controls(FREE_AXES.length > 0 && toggle("Each pair at its own best settings", "tuned")), matrix("hardware", state.tuned ? tuned : held)),
     models > 1 && controls(deviceMenu),
     compared.length > 1 && view(`${title} on ${device}`, DATA.source === "predicted" ? "Whiskers span the 80% range." : "The best run of each model. Whiskers span its spread.", measureBars(compared)),

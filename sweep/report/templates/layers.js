@@ -102,11 +102,11 @@ function roofline(point) {
       hovertext: marks.map(mark => tip(mark.part.name, `${rounded(mark.intensity)} FLOPs per byte`, `${percent(mark.share)} of the FLOPs run`)) },
   ];
   const annotations = [{ ...label(point.peak_tflops, `${inert(point.precision)} peak: ${whole(point.peak_tflops)}`, "bottom"), yshift: 14 },
-    ...known(achieved) ? [label(achieved, `whole step, ${point.mfu_source === "measured" ? "measured" : "predicted"}: ${whole(achieved)}`, "top")] : []];
-  const scale = { type: "log", dtick: "D2", tickformat: "~s", minorloglabels: "complete" };
+    ...known(achieved) ? [label(achieved, `whole step, ${point.mfu_source === "measured" ? "measured" : "predicted"}: ${rounded(achieved)}`, "top")] : []];
+  const scale = { type: "log", dtick: "D2", tickformat: ",~r", minorloglabels: "complete" };
   return [partsLegend(marks.map(mark => mark.part)), chart(traces, {
     x: { title: "arithmetic intensity (FLOPs per byte)", ...scale, dtick: narrow.matches ? 1 : "D2" },
-    y: { title: "TFLOP/s per device", ...scale, range: [floor, 1.8 * point.peak_tflops].map(Math.log10) }, annotations })];
+    y: { title: "TFLOP/s per device", ...scale, range: [floor, point.peak_tflops * (point.peak_tflops / floor) ** 0.2].map(Math.log10) }, annotations })];
 }
 
 function layersSection(points) {

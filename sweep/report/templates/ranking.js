@@ -8,7 +8,7 @@ function verdict(points, measure) {
   if (!point) return null;
   const { best, show } = MEASURES[measure], [where, ...how] = describe(point), range = rangeOf(point, measure);
   const beside = measure === "cost" ? `for ${formatter({ notation: "compact", maximumSignificantDigits: 3 })(point.token_budget)} tokens in ${rounded(point.days)} days`
-    : range.every(known) && `range ${range.map(show).join(" to ")}`;
+    : range[1] > range[0] && `range ${range.map(show).join(" to ")}`;
   return h("div", { className: "card" },
     h("div", { className: "note" }, points.length > 1 ? best : MEASURES[measure].title, " ", h("span", { className: `tag ${point.mfu_source}` }, point.mfu_source)),
     h("div", null, h("strong", null, show(point[measure])), " ", h("span", { className: "note" }, beside)),
@@ -49,14 +49,14 @@ function rankingSection(points) {
     text("model", modelName, "name"),
     figure("MFU", point => point.mfu, percent),
     figure("tokens/s/device", point => point.tokens_per_s_per_device),
+    figure("memory (GB)", point => point.memory_gb),
+    figure("days", point => point.days, rounded),
+    figure("cost", point => point.cost),
     text("hardware", deviceName),
     figure("devices", point => point.devices),
     text("batch × length", batchOf),
     ...["mfu_source", "sequence", "task", "convention", "precision", "stack"].map(name => ifVaried(name.replace("mfu_", ""), point => point[name])),
-    text("layout", layoutOf),
-    figure("memory (GB)", point => point.memory_gb),
-    figure("days", point => point.days, rounded),
-    figure("cost", point => point.cost),
+    text("layout", layoutOf, "prose"),
     ...["hfu", "step_time_s", "step_time_low_s", "step_time_high_s", "extrapolated", "command"].map(name => ({ ...text(name, point => point[name]), hidden: true })),
   ];
   return [
@@ -64,6 +64,7 @@ function rankingSection(points) {
     controls(all.length > 1 && menu("rank by", measures.map(name => [name, MEASURES[name].title]), rankBy, value => { state.rankBy = value; }),
       canFold && toggle("Only each model's best", "onePerModel")),
     table("ranking", columns, rows, { detail: commandOf }),
+    !DATA.allRanked && rows === all && note("This condensed table lists the best set-ups overall and of each model and device, so further down it skips some."),
     distinct(all, point => point.precision).length > 1
       && note("MFU is over the peak of each row's own precision, so a faster fp8 run can have the lower MFU. Compare precisions by tokens/s."),
   ];

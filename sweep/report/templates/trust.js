@@ -46,6 +46,7 @@ function rejections(groups) {
     "They have no MFU and are never ranked. Reasons that differ only in their figures share a row, which shows the first.", table("rejected", [
       text("model", group => group.model, "name"), text("hardware", group => group.hardware), figure("points", group => group.points),
       text("status", group => words(group.status)), text("reason", group => group.reason, "prose"),
+      figure("least memory needed (GB)", group => group.memory_gb),
     ], groups, { first: 8 }));
 }
 

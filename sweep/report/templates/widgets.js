@@ -74,7 +74,7 @@ function table(name, columns, rows, { detail, first = FEW_ROWS } = {}) {
     if (!detail) return h("tr", null, cells);
     const more = h("tr", { hidden: true, className: "detail" }, h("td", { colSpan: shown.length + 1 }, detail(row)));
     const open = button("command", () => { more.hidden = !more.hidden; open.ariaExpanded = !more.hidden; });
-    return [h("tr", null, cells, h("td", null, open)), more];
+    return [h("tr", null, cells, h("td", { className: "last" }, open)), more];
   }
 
   function draw() {
@@ -83,7 +83,7 @@ function table(name, columns, rows, { detail, first = FEW_ROWS } = {}) {
     const lines = () => [exported.map(column => column.title), ...rows.map(row => exported.map(column => column.value(row)))];
     root.replaceChildren(
       h("div", { className: "scroll" }, h("table", null,
-        h("thead", null, h("tr", null, header, detail && h("th"))), h("tbody", null, rows.slice(0, limit).map(line)))),
+        h("thead", null, h("tr", null, header, detail && h("th", { className: "last" }))), h("tbody", null, rows.slice(0, limit).map(line)))),
       h("div", { className: "foot" },
         rows.length > limit && [`${whole(limit)} of ${whole(rows.length)} rows`, button("Show more", () => { limit += MORE_ROWS; draw(); })],
         button("Export CSV", () => download(name, lines()))));
@@ -169,7 +169,7 @@ function focus(points, column) {
 
 /** The points of as many models as a chart can hold, and a switch for the rest. */
 function someModels(points) {
-  if (points.length <= FEW_MODELS) return [points, null];
+  if (points.length <= 1.25 * FEW_MODELS) return [points, null];
   const shown = spread(points, state.everyModel ? 500 : FEW_MODELS);
   return [shown, controls(note(`${whole(shown.length)} of ${whole(points.length)} models, evenly spaced.`), toggle("Show more", "everyModel"))];
 }

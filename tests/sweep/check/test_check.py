@@ -151,14 +151,21 @@ def test_a_lost_point_fails_and_an_added_one_is_listed(run, run_sweep):
         ("points", {"hfu": 100}, invariants.BOUNDED),
         ("points", {"mfu": 0.9}, invariants.CONSISTENT),
         ("points", {"mfu": float("nan")}, invariants.FILLED),
-        ("points", {"parameters": 1.2}, invariants.PUBLISHED),
+        ("layers", {"parameters": 1.0001}, invariants.ADDS_UP),
     ],
 )
 def test_each_invariant_names_its_model(run, name, factors, invariant):
     scale(run, name, **factors)
     result = check(run)
     assert {(found["invariant"], found["model"]) for found in result["violations"]} == {(invariant, MODEL)}
-    assert result["exit_code"] == (1 if invariant == invariants.PUBLISHED else 2)
+    assert result["exit_code"] == 2
+
+
+def test_a_size_far_from_the_published_one_is_a_difference(run):
+    edit_manifest(run, lambda manifest: manifest["published_parameters"].update({MODEL: 35e9}))
+    result = check(run)
+    assert {(found["invariant"], found["model"]) for found in result["violations"]} == {(invariants.PUBLISHED, MODEL)}
+    assert result["exit_code"] == 1
 
 
 @pytest.mark.parametrize(

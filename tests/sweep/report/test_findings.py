@@ -88,6 +88,11 @@ def test_settings_are_held_where_most_points_run(stored):
     assert [(axis.name, axis.held) for axis in gather([run]).survey.free] == [("parallel.tp", 8)]
 
 
+def test_a_long_range_of_lengths_is_held_at_a_usual_one(stored):
+    (axis,) = gather([stored(1000, seq_len=16 * np.arange(1, 1001))]).survey.free
+    assert axis.held == 4096
+
+
 def test_a_generous_convention_does_not_win_the_ranking(stored):
     findings = gather([stored(2, convention=["verl", "exact"], mfu=[0.6, 0.4], train_flops=[1.5e18, 1e18])])
     assert [point["convention"] for point in records(findings, "ranked")] == ["exact"]
@@ -100,6 +105,7 @@ def test_rejected_points_are_counted_by_kind_and_never_ranked(stored):
         status=["out_of_memory", "invalid", "out_of_memory", "ok"],
         reason=["needs 91 GB", "tp does not divide 7 heads", "needs 1,204.5 GB", None],
         mfu=[np.nan, np.nan, np.nan, 0.3],
+        memory_gb=[91, np.nan, 1204.5, 50],
         part_size=2,
     )
     findings = gather([run])
@@ -108,6 +114,7 @@ def test_rejected_points_are_counted_by_kind_and_never_ranked(stored):
         ["needs 91 GB", "2"],
         ["tp does not divide 7 heads", "1"],
     ]
+    assert findings.rejected.rows["memory_gb"][0] == 91
     assert len(records(findings, "ranked")) == 1
 
 
