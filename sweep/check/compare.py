@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sweep.check.matching import Pairing
-from sweep.check.result import POINT_KEY, WORKLOAD_KEY, Change, first_cases, place
+from sweep.check.result import POINT_KEY, ROUNDING, WORKLOAD_KEY, Change, first_cases, place
 from sweep.layer_rows import format_layers, parse_layers
 from sweep.schema import MEASURED
 from sweep.store import Run
@@ -33,7 +33,7 @@ OUTCOMES = {
     **dict.fromkeys(("tokens_per_s_per_device", "step_time_low_s", "step_time_high_s", "days", "cost"), "step_time_s"),
     **dict.fromkeys(("mfu_bf16", "hfu"), "mfu"),
 }
-TEXTS = ("family", "status")
+TEXTS = ("family", "status", "sharding", "recompute")
 LAYOUT = ["tp", "pp", "cp", "ep", "vp", "micro_batch", "sharding", "recompute"]
 
 
@@ -112,7 +112,10 @@ def _point_changes(pairing: Pairing, inputs: _Inputs, tolerance: float) -> Itera
         for row, cases in first_cases(both[changed], ["model", "hardware"]):
             yield _change(row, quantity, cases, "device data")
 
-    # Equally fast layouts may swap places, so a new one is named only beside a change that it could explain.
+    # Rounding decides between equally fast layouts, differently on different machines, and their memory differs.
+    relaid = pd.DataFrame(_unequal(both, dict.fromkeys(LAYOUT), 0)).any(axis=1)
+    tied = relaid & ~_unequal(both, {"step_time_s": None}, ROUNDING)["step_time_s"]
+    outcomes |= {quantity: outcomes[quantity] & ~tied for quantity in ("memory_gb", "hfu")}
     moved = both[pd.DataFrame(outcomes).any(axis=1)]
     for quantity, changed in outcomes.items():
         merged: dict[tuple[str, str], Change] = {}

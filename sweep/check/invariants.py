@@ -8,7 +8,7 @@ import pandas as pd
 
 from flopslib.errors import InputError
 from flopslib.hardware import utilisation
-from sweep.check.result import DIFFERS, POINT_KEY, Violation, first_cases, place
+from sweep.check.result import DIFFERS, POINT_KEY, ROUNDING, Violation, first_cases, place
 from sweep.layer_rows import Floats
 from sweep.schema import FAILED, MEASURED, OK
 from sweep.store import Run
@@ -23,7 +23,6 @@ BOUNDED = "0 < MFU <= HFU <= 1"
 CONSISTENT = "MFU follows from FLOPs, time and peak"
 INVARIANTS = (COMPLETE, FILLED, NONE_FAILED, ADDS_UP, ACTIVE, PUBLISHED, BOUNDED, CONSISTENT)
 
-ROUNDING = 1e-9
 PUBLISHED_TOLERANCE = 0.05
 """Makers round their sizes, and differ on whether towers and embeddings count."""
 SUMMED = ["train_flops", "forward_flops", "parameters"]

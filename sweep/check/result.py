@@ -10,6 +10,7 @@ import pandas as pd
 from sweep.schema import WORKLOAD
 
 PASSED, DIFFERS, BROKEN = 0, 1, 2
+ROUNDING = 1e-9
 WORKLOAD_KEY = [column for column in WORKLOAD if column not in ("workload_id", "family")]
 """What was asked for. `workload_id` also hashes the model's config, so it cannot match a model that changed."""
 POINT_KEY = [

@@ -128,6 +128,11 @@ def test_times_are_held_to_a_tolerance(baseline, run, slower, options, digest, c
     assert (result["exit_code"], changes(result, "model", "cause")) == ((1, {(MODEL, cause)}) if cause else (0, set()))
 
 
+def test_an_equally_fast_layout_is_no_difference(baseline, run):
+    scale(run, "points", micro_batch=2, memory_gb=1.5, step_time_s=1 + 1e-15)
+    assert check(run, "--baseline", baseline)["exit_code"] == 0
+
+
 def test_an_edited_device_is_device_data(baseline, run_sweep):
     result = check(run_sweep(*GRID, "hardware.bf16_tflops=1200").folder, "--baseline", baseline)
     assert changes(result, "cause") == {("device data",)}
