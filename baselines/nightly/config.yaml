@@ -68,6 +68,8 @@ stack:
   - "default"
 parallel:
   - {"devices": "auto", "tp": "auto", "pp": "auto", "cp": "auto", "ep": "auto", "vp": "auto", "micro_batch": "auto", "sharding": "auto", "recompute": "auto"}
+search:
+  - null
 budget:
   - {"tokens": null, "price_per_device_hour": null}
 calibration:

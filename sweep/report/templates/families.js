@@ -3,7 +3,7 @@
 // Paul Tol's colour-blind safe hues, in an order that keeps neighbours apart. Markers differ too.
 const LINE_COLOURS = ["#332288", "#ee7733", "#117733", "#cc3377", "#33bbee", "#999933", "#882255", "#44aa99", "#aa66cc", "#222222"];
 const LINE_MARKERS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star"];
-const MOST_LINES = 60;
+const MOST_LINES = 60, UNNAMED = "#cfd5de";
 const lineStyles = new Map();
 
 /** Styles for the lines that are named. A name keeps its style on every chart, unless two on one would clash. */
@@ -48,18 +48,20 @@ function measureBars(points) {
 
 function curve(axis, lines, styles, top) {
   const measure = MEASURES[state.measure];
-  const traces = [...lines].sort(([a], [b]) => styles.has(a) - styles.has(b)).map(([name, rows]) => {
-    const points = [...bestBy(rows, point => point[axis.key]).values()].sort((a, b) => a[axis.key] - b[axis.key]);
-    const { color = "#cfd5de", symbol = "circle" } = styles.get(name) ?? {}, few = points.length <= 24;
-    return {
-      x: points.map(point => point[axis.key]), y: points.map(point => isOk(point) ? point[state.measure] : null),
-      mode: "lines+markers", marker: { color, symbol, size: !few ? 3 : styles.has(name) ? 7 : 4 },
-      line: { color, width: styles.has(name) && !axis.labels ? 2 : 1, dash: axis.labels ? "dot" : "solid" },
-      hovertext: points.map(point => tip(measure.show(point[state.measure]), `${axis.title}: ${axisLabel(axis, point[axis.key])}`, describe(point))),
-    };
+  const along = rows => [...bestBy(rows, point => point[axis.key]).values()].sort((a, b) => a[axis.key] - b[axis.key]);
+  const trace = (points, color, width, marker) => ({
+    x: points.map(point => point && point[axis.key]), y: points.map(point => point && isOk(point) ? point[state.measure] : null),
+    mode: marker ? "lines+markers" : "lines", marker: { color, ...marker }, line: { color, width, dash: axis.labels ? "dot" : "solid" },
+    hovertext: points.map(point => point && tip(measure.show(point[state.measure]), `${axis.title}: ${axisLabel(axis, point[axis.key])}`, describe(point))),
   });
-  const y = { title: measure.axis, tickformat: measure.ticks, range: [0, 1.08 * top] };
-  return chart(traces, { x: settingAxis(axis, traces.flatMap(trace => trace.x)), y, height: 290 });
+  const named = [...styles].filter(([name]) => lines.has(name)).map(([name, { color, symbol }]) => {
+    const points = along(lines.get(name));
+    return trace(points, color, axis.labels ? 1 : 2, { symbol, size: points.length <= 24 ? 7 : 3 });
+  });
+  // The unnamed lines are one trace with gaps, which plotly draws far sooner than many.
+  const rest = [...lines].filter(([name]) => !styles.has(name)).flatMap(([, rows]) => [...along(rows), null]);
+  const x = settingAxis(axis, [...lines.values()].flat().map(point => point[axis.key]));
+  return chart([trace(rest, UNNAMED, 1), ...named], { x, y: { title: measure.axis, tickformat: measure.ticks, range: [0, 1.08 * top] }, height: 290 });
 }
 
 function curves(points, byDevice) {
@@ -69,7 +71,7 @@ function curves(points, byDevice) {
   if (!varying.length) return null;
   const best = ranked(varying.flatMap(([, rows]) => rows), state.measure), running = distinct(best, key);
   const drawn = new Set(spread(running, MOST_LINES)), named = spread([...drawn], LINE_COLOURS.length), styles = styleLines(named);
-  const others = drawn.size > named.length ? [[`${drawn.size - named.length} more: hover or filter to name them`, "#cfd5de"]] : [];
+  const others = drawn.size > named.length ? [[`${drawn.size - named.length} more: hover or filter to name them`, UNNAMED]] : [];
   return [
     legend([...named.map(name => [name, styles.get(name).color]), ...others]),
     grid(varying.map(([axis, rows]) => curve(axis, groupBy(rows.filter(point => drawn.has(key(point))), key), styles, best[0]?.[state.measure]))),

@@ -33,9 +33,10 @@ const partsLegend = parts => legend(parts.map(part => [part.name, part.colour]))
 const SHARE_AXIS = { tickformat: ".0%", range: [0, 1] };
 
 function shareBars(points, parts, share, title) {
+  const described = points.map(describe);
   const traces = parts.map(part => {
     const x = points.map(point => share(point, part));
-    return { x, marker: { color: part.colour }, hovertext: points.map((point, i) => tip(`${part.name}: ${percent(x[i])}`, describe(point))) };
+    return { x, marker: { color: part.colour }, hovertext: described.map((lines, i) => tip(`${part.name}: ${percent(x[i])}`, lines)) };
   });
   return [partsLegend(parts), bars(points.map(point => point.model), traces, { ...SHARE_AXIS, title })];
 }

@@ -64,6 +64,7 @@ function rankingSection(points) {
     controls(all.length > 1 && menu("rank by", measures.map(name => [name, MEASURES[name].title]), rankBy, value => { state.rankBy = value; }),
       canFold && toggle("Only each model's best", "onePerModel")),
     table("ranking", columns, rows, { detail: commandOf }),
+    all.some(point => point.search === "quick") && note("These layouts come from the quick search, so a full one may find a faster layout."),
     !DATA.allRanked && rows === all && note("This condensed table lists the best set-ups overall and of each model and device, so further down it skips some."),
     distinct(all, point => point.precision).length > 1
       && note("MFU is over the peak of each row's own precision, so a faster fp8 run can have the lower MFU. Compare precisions by tokens/s."),
