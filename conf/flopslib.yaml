@@ -14,6 +14,8 @@ defaults:
 precision: bf16
 convention: exact
 stack: default
+# How open keys of `parallel` are settled: exact or quick. Null is exact, but for a large grid, which says so.
+search: null
 # A profile that `sweep calibrate` wrote.
 calibration: null
 budget:

@@ -18,7 +18,10 @@ class Labels(NamedTuple):
 def take(values: Any, rows: NDArray[np.intp]) -> Any:
     """Some rows of a column."""
     if isinstance(values, Labels):
-        return Labels(values.codes[rows], values.texts)
+        if len(rows) >= len(values.texts):
+            return Labels(values.codes[rows], values.texts)
+        used, codes = np.unique(values.codes[rows], return_inverse=True)
+        return Labels(codes, [values.texts[code] for code in used])
     return values[rows] if isinstance(values, np.ndarray) else values
 
 

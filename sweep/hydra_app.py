@@ -22,7 +22,7 @@ Any key takes a list (a,b), a range(1k,9k,1k), or for a group a glob(*):
   task       pretrain, lora, forward; task.rank, task.targets, task.frozen, task.mtp_layers
   hardware   NAME; hardware.KEY edits a figure
   parallel   auto, fsdp, megatron; parallel.devices, .tp, .pp, .cp, .ep, .vp, .micro_batch, .sharding, .recompute
-  precision, convention, stack, calibration, budget.tokens, budget.price_per_device_hour
+  precision, convention, stack, search, calibration, budget.tokens, budget.price_per_device_hour
   hydra.sweep.dir=DIR sets the run's folder
 
 commands (each has --help):

@@ -1,5 +1,6 @@
 """The rows of the `layers` table, and the way from their groups back to single layers."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from flopslib.count import CostTable
+from flopslib.errors import InputError
 from flopslib.ops import Component
 from sweep.columns import Labels, build_table, take
 from sweep.schema import LAYERS
@@ -20,6 +22,7 @@ Floats = NDArray[np.float64]
 
 COUNTED = ("forward_flops", "train_flops", "hardware_flops", "activations_moved")
 ROWS_AT_ONCE = 200_000
+_LAYERS = re.compile(r"\d{1,4}(-\d{1,4})?(,\d{1,4}(-\d{1,4})?)*")
 
 
 def coefficients(table: CostTable, column: str) -> Floats:
@@ -63,6 +66,8 @@ def format_layers(indices: Sequence[int]) -> str | None:
 
 
 def parse_layers(text: str) -> list[int]:
+    if not _LAYERS.fullmatch(text):
+        raise InputError(f"{text!r:.80} is not a list of layers, such as 0-2,5.")
     bounds = (run.split("-") for run in text.split(","))
     return [index for run in bounds for index in range(int(run[0]), int(run[-1]) + 1)]
 

@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from flopslib.errors import InputError
 from sweep.schema import FORMAT_VERSION
-from sweep.store import MANIFEST, SCHEMAS, Run, TableName, open_run, part_name, read_manifest
+from sweep.store import MANIFEST, SCHEMAS, Run, TableName, encoded, open_run, part_name, read_manifest
 
 LOCK, WORK = ".lock", ".work"
 ROWS_PER_GROUP = 200_000
@@ -65,12 +65,11 @@ class RunWriter:
     def _write(self, name: TableName, part: int, pieces: Iterable[pa.Table]) -> None:
         schema = SCHEMAS[name]
         texts = [field.name for field in schema if field.type == pa.string()]
-        encoded = pa.schema(f.with_type(pa.dictionary(pa.int32(), f.type)) if f.name in texts else f for f in schema)
         # Without the Arrow schema in the file, readers get plain strings back.
         options = {"compression": "zstd", "use_dictionary": texts, "store_schema": False, "write_statistics": False}
         with (
             replacing(self._staged(name) / part_name(part), self.folder / WORK) as draft,
-            pq.ParquetWriter(draft, encoded, **options) as writer,
+            pq.ParquetWriter(draft, encoded(schema), **options) as writer,
         ):
             writer.add_key_value_metadata(schema.metadata)
             for group in _row_groups(pieces):

@@ -36,6 +36,7 @@ POINTS = _schema(
     precision=_TEXT,
     stack=_TEXT,
     parallel=_TEXT,
+    search=_TEXT,
     devices=_WHOLE,
     tp=_WHOLE,
     pp=_WHOLE,

@@ -1,7 +1,7 @@
 """The config sections that describe a workload and a budget."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -87,11 +87,24 @@ class Sequence(Settings):
         """Every row once. A step counts as its share of this."""
         return self.batch(len(self.rows))
 
+    @cached_property
+    def round_neighbours(self) -> tuple["Sequence", "Sequence"]:
+        """The same at the powers of two around its length. A file's documents and images may fit no other length."""
+        if self.path or self.images or not self.length:
+            return self, self
+        shorter, longer = 1 << (self.length.bit_length() - 1), 1 << (self.length - 1).bit_length()
+        return _sequence(shorter, self.document_length, self.pack), _sequence(longer, self.document_length, self.pack)
+
     def batch(self, rows: int) -> Batch:
         if rows * sum(map(len, self.rows)) > MAX_DOCUMENTS * len(self.rows):
             raise InputError(f"A batch that is counted document by document may hold {MAX_DOCUMENTS:,} of them.")
         lengths = [length for row in islice(cycle(self.rows), rows) for length in row]
         return Batch(lengths, self.images * rows, rows, self.length)
+
+
+@cache
+def _sequence(length: int, document_length: int | None, pack: bool) -> Sequence:
+    return Sequence(length=length, document_length=document_length, pack=pack)
 
 
 def _fill_rows(documents: list[int], length: int | None, pack: bool) -> list[list[int]]:

@@ -5,12 +5,14 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import ConfigDict, Field
 
-from flopslib.errors import InputError
+from flopslib.errors import InputError, about
+from flopslib.validation import Rate, Settings
 from sweep.schema import FORMAT_VERSION, LAYERS, POINTS
 
 TableName = Literal["points", "layers"]
@@ -18,7 +20,40 @@ TableName = Literal["points", "layers"]
 MANIFEST = "run.json"
 SCHEMAS: dict[TableName, pa.Schema] = {"layers": LAYERS, "points": POINTS}
 ROWS_PER_BATCH = 100_000
+MAX_PARTS = 100_000
 RESUME_HINT = "To finish it, run its command again with hydra.sweep.dir set to this folder."
+
+
+class _Grid(Settings):
+    flags: list[str]
+    axes: list[Annotated[list[str], Field(min_length=1)]]
+
+
+class _Digests(Settings):
+    models: dict[str, str] = Field(default_factory=dict)
+    hardware: dict[str, str] = Field(default_factory=dict)
+    calibration: str | None = None
+
+
+class _Manifest(Settings):
+    """What readers rely on. A measured run has no grid."""
+
+    model_config = ConfigDict(extra="ignore", strict=True)
+
+    parts: Annotated[int, Field(gt=0, le=MAX_PARTS)]
+    points: int
+    command: str
+    created: str
+    versions: dict[str, str]
+    digests: _Digests | None = None
+    published_parameters: dict[str, Rate] = Field(default_factory=dict)
+    grid: _Grid | None = None
+
+
+def encoded(schema: pa.Schema) -> pa.Schema:
+    """The schema with its text dictionary-encoded."""
+    text = pa.dictionary(pa.int32(), pa.string())
+    return pa.schema(field.with_type(text) if field.type == pa.string() else field for field in schema)
 
 
 def part_name(part: int) -> str:
@@ -37,14 +72,18 @@ class Run:
 
     def batches(self, name: TableName, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """A table in pieces of bounded size, with text dictionary-encoded."""
-        texts = [field.name for field in SCHEMAS[name] if field.type == pa.string()]
+        stored = encoded(SCHEMAS[name])
+        wanted = pa.schema(map(stored.field, columns or stored.names))
+        texts = [field.name for field in wanted if pa.types.is_dictionary(field.type)]
         for path in self.parts(name):
             try:
                 with pq.ParquetFile(path, read_dictionary=texts) as file:
-                    for batch in file.iter_batches(ROWS_PER_BATCH, columns=columns, use_threads=False):
-                        yield pa.Table.from_batches([batch])
-            except (pa.ArrowException, OSError) as error:
-                raise InputError(f"{path} is damaged ({error}). Delete it. {RESUME_HINT}") from None
+                    for batch in file.iter_batches(ROWS_PER_BATCH, columns=wanted.names, use_threads=False):
+                        # A part that was saved again by another program may have other types.
+                        table = pa.Table.from_batches([batch]).select(wanted.names)
+                        yield table if table.schema.equals(wanted) else table.cast(wanted)
+            except (pa.ArrowException, OSError, KeyError) as error:
+                raise InputError(f"{path} is damaged ({error!r}). Delete it. {RESUME_HINT}") from None
 
     def table(self, name: TableName, columns: Sequence[str] | None = None) -> pa.Table:
         if pieces := list(self.batches(name, columns)):
@@ -78,8 +117,8 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             f"{folder} has run format {manifest['format']}, and this flopslib reads up to format {FORMAT_VERSION}. "
             "Upgrade flopslib to open it."
         )
-    if not isinstance(manifest.get("parts"), int):
-        raise InputError(f"{path} is damaged, or was not written by flopslib.")
+    with about(f"{path} is damaged"):
+        _Manifest.read(manifest)
     return manifest
 
 

@@ -6,6 +6,7 @@ from flopslib.prediction.layout import Layout
 from flopslib.prediction.profile import Profile, load_profile
 from flopslib.prediction.single import Prediction, predict_step
 from flopslib.prediction.stacks import STACKS
+from flopslib.prediction.work import work_of
 
 __all__ = [
     "STACKS",
@@ -19,4 +20,5 @@ __all__ = [
     "load_profile",
     "predict",
     "predict_step",
+    "work_of",
 ]

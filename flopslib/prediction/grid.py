@@ -1,7 +1,7 @@
 """Predictions for many points at once."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,20 +9,16 @@ from flopslib.hardware import Device
 from flopslib.prediction.constants import Constants
 from flopslib.prediction.costs import costs_of
 from flopslib.prediction.coverage import extrapolation, traits
-from flopslib.prediction.layout import FULL, OPEN, RECOMPUTES, SELECTIVE, SHARDINGS, Floats, Integers, Layout, Plan
+from flopslib.prediction.layout import FULL, RECOMPUTES, SELECTIVE, SHARDINGS, Floats, Integers, Layout, Plan
 from flopslib.prediction.machine import GIGA, Figures, Machine, figures_of
 from flopslib.prediction.memory import memory_use
+from flopslib.prediction.nearby import settle_nearby
 from flopslib.prediction.profile import Profile
 from flopslib.prediction.rules import REASONS, broken_rule
 from flopslib.prediction.search import choose
 from flopslib.prediction.stacks import find_stack
 from flopslib.prediction.timing import step_times
-from flopslib.prediction.work import Work, work_of
-from flopslib.recipe import Recipe
-from flopslib.workload import Batch
-
-if TYPE_CHECKING:
-    from flopslib.model import Model
+from flopslib.prediction.work import Work
 
 STATUSES = ("ok", "invalid", "out_of_memory")
 OK, INVALID, OUT_OF_MEMORY = range(3)
@@ -35,7 +31,7 @@ CHUNK = 8192
 class Points(NamedTuple):
     """Equally long arrays: indices into the axes that `predict` is given, and the rows of a step."""
 
-    sequence: Integers
+    work: Integers
     hardware: Integers
     layout: Integers
     precision: Integers
@@ -51,30 +47,35 @@ class Text(NamedTuple):
 
 
 def predict(
-    model: "Model",
-    recipe: Recipe,
-    sequences: Sequence[Batch],
+    work: Floats,
     hardware: Sequence[Device],
     layouts: Sequence[Layout],
     precisions: Sequence[str],
     stacks: Sequence[str],
     points: Points,
     profile: Profile,
+    neighbours: Integers | None = None,
 ) -> dict[str, Any]:
-    """The predicted columns of the points table: arrays, or `Text`. Times are filled in whatever the status."""
+    """The predicted columns of the points table: arrays, or `Text`. Times are filled in whatever the status.
+
+    `work` holds columns of `work_of`. `neighbours` asks for the quick search: it has two rows, which give for each
+    column of the work that of a shorter and of a longer round length.
+    """
     shape = len(hardware), len(precisions), len(stacks)
     used, machine = _distinct(np.ravel_multi_index((points.hardware, points.precision, points.stack), shape))
     machines = [
         Machine(hardware[device], precisions[precision].lower(), find_stack(stacks[stack], hardware[device]))
         for device, precision, stack in zip(*np.unravel_index(used, shape), strict=True)
     ]
-    used, sequence = _distinct(points.sequence)
-    work = work_of(model, recipe, [sequences[index] for index in used])
     used, layout = _distinct(points.layout)
     plan = Plan.of([layouts[index] for index in used], layout, points.global_batch)
-    if recipe.recompute != "none":
-        plan.recompute[plan.recompute == OPEN] = RECOMPUTES.index(recipe.recompute)
-    return evaluate(work, sequence, machines, machine, plan, profile)
+
+    def evaluated(row: Integers, machine: Integers, plan: Plan) -> dict[str, Any]:
+        return evaluate(work, row, machines, machine, plan, profile)
+
+    if neighbours is not None:
+        plan = settle_nearby(evaluated, points.work, neighbours[:, points.work], machine, layout, plan)
+    return evaluated(points.work, machine, plan)
 
 
 def evaluate(

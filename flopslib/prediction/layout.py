@@ -47,6 +47,14 @@ class Layout(Settings):
     sharding: Literal["none", "zero1", "fsdp", "auto"] = "auto"
     recompute: Literal["none", "selective", "full", "auto"] = "auto"
 
+    @property
+    def pinned(self) -> dict[str, int | str]:
+        return {key: value for key, value in self if value != AUTO}
+
+    @property
+    def is_open(self) -> bool:
+        return AUTO in vars(self).values()
+
     @field_validator("*", mode="before")
     @classmethod
     def _any_case(cls, value: Any) -> Any:

@@ -10,11 +10,12 @@ from flopslib.errors import InputError
 from flopslib.hardware import Device, find_device, utilisation
 from flopslib.prediction.budget import budget
 from flopslib.prediction.grid import Points, Text, predict
-from flopslib.prediction.layout import Layout
+from flopslib.prediction.layout import AUTO, Layout
 from flopslib.prediction.memory import Memory
 from flopslib.prediction.profile import Profile, load_profile
 from flopslib.prediction.stacks import DEFAULT
 from flopslib.prediction.timing import Times
+from flopslib.prediction.work import work_of
 from flopslib.validation import Rate, Settings
 
 if TYPE_CHECKING:
@@ -71,11 +72,13 @@ def predict_step(
 ) -> Prediction:
     """Time and memory, with the step as the global batch. Keys of the `Layout` that are not given are searched."""
     device, asked = find_device(hardware), Layout.read({"devices": devices} | layout)
+    if asked.recompute == AUTO and step.recipe.recompute != "none":
+        asked = asked.model_copy(update={"recompute": step.recipe.recompute})
     run = _Budget.read({"token_budget": token_budget, "price_per_device_hour": price_per_device_hour})
     peak, profile = device.peak_tflops(precision), profile if isinstance(profile, Profile) else load_profile(profile)
     point = Points._make(np.array([[0]] * 5 + [[step.batch.rows]]))
-    axes = [step.batch], [device], [asked], [precision], [stack]
-    found = cells(predict(step.model, step.recipe, *axes, point, profile), 0)
+    work = work_of(step.model, step.recipe, [step.batch])
+    found = cells(predict(work, [device], [asked], [precision], [stack], point, profile), 0)
     if found["status"] == "invalid":
         raise InputError(f"No such layout can run a global batch of {step.batch.rows}: {found['reason']}.")
     known = {

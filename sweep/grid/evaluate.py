@@ -15,6 +15,7 @@ from flopslib.hardware import utilisation
 from sweep.columns import Columns, Labels, build_table, take
 from sweep.grid.options import WORKLOAD_SECTIONS
 from sweep.grid.plan import Indices, Plan
+from sweep.grid.predictor import ShardPredictor
 from sweep.layer_rows import Floats, coefficients, layer_rows
 from sweep.schema import FAILED, OK, POINTS, PREDICTED, TIME_PARTS, WORKLOAD
 
@@ -41,10 +42,13 @@ class Shard:
         self.given["workload_id"] = (hashes >> np.uint64(1)).astype(np.int64)
         self.found = Columns(len(points))
         self.layers: list[Iterator[pa.Table]] = []
+        self.predictor = ShardPredictor(self.specs, self.chosen, self.given["global_batch"])
 
     def tables(self) -> tuple[pa.Table, Iterator[pa.Table]]:
         for rows in groups(self.chosen["task"], self.chosen["model"]):
             self._evaluate_or_mark(rows)
+        if predicted := self.predictor.predict():
+            self.found.put(*predicted)
         columns = self.given | self.found.values
         return build_table(POINTS, self.found.rows, columns | self._derived(columns)), chain(*self.layers)
 
@@ -65,10 +69,15 @@ class Shard:
         model: Model = self.specs["model"][chosen["model"][0]].model
         recipe: Recipe = self.specs["task"][chosen["task"][0]]
         size = self.given["global_batch"][rows]
-        samples, sample = self._samples(model, chosen, size)
+        used, sample = np.unique(chosen["sequence"], return_inverse=True)
+        sequences = [self.specs["sequence"][place] for place in used]
+        samples = [sequence.sample for sequence in sequences]
+        if model.own_count:
+            # Nothing says that an own count is linear, so it sees each whole step.
+            steps, sample = np.unique(np.stack([sample, size], axis=1), axis=0, return_inverse=True)
+            samples, sequences = [sequences[place].batch(count) for place, count in steps.tolist()], []
         copies = size / np.array([batch.rows for batch in samples])[sample]
         results: list[tuple[Indices, dict[str, Any]]] = [
-            (rows, self._predicted(model, recipe, samples, chosen | {"sequence": sample}, size)),
             (rows, {"tokens": copies * np.array([batch.tokens for batch in samples], float)[sample]}),
             (rows, {"trainable_parameters": model.trainable_parameters(recipe)}),
         ]
@@ -88,42 +97,16 @@ class Shard:
             new = self.introduces[rows[alike]]
             workloads = {name: take(self.given[name], rows[alike][new]) for name in WORKLOAD}
             layers.append(layer_rows(table, totals[new], workloads))
+        self.predictor.add(model, recipe, samples, sequences, rows, sample)
         self.layers += layers
         for part, columns in results:
             self.found.put(part, columns)
-
-    def _samples(
-        self, model: Model, chosen: Mapping[str, Indices], size: NDArray[np.int64]
-    ) -> tuple[list[Batch], Indices]:
-        """Batches that scale to the points' steps, and which is each point's."""
-        sequences, sequence = self._used("sequence", chosen)
-        if not model.own_count:
-            return [spec.sample for spec in sequences], sequence
-        # Nothing says that an own count is linear, so it sees each whole step.
-        steps, step = np.unique(np.stack([sequence, size], axis=1), axis=0, return_inverse=True)
-        return [sequences[place].batch(rows) for place, rows in steps.tolist()], step.ravel()
 
     def _step_totals(self, table: CostTable, samples: list[Batch], sample: Indices, copies: Floats) -> Floats:
         used, place = np.unique(sample, return_inverse=True)
         batches = [samples[number] for number in used]
         totals = np.array([list(map(statistic.total, batches)) for statistic in table.statistics], float)
         return np.asarray(totals.T[place] * copies[:, None])
-
-    def _predicted(
-        self, model: Model, recipe: Recipe, samples: list[Batch], chosen: Mapping[str, Indices], size: NDArray[np.int64]
-    ) -> dict[str, Any]:
-        devices, device = self._used("hardware", chosen)
-        layouts, layout = self._used("parallel", chosen)
-        precisions, precision = self._used("precision", chosen)
-        stacks, stack = self._used("stack", chosen)
-        points = prediction.Points(chosen["sequence"], device, layout, precision, stack, size)
-        profile = self.specs["calibration"][0]
-        return prediction.predict(model, recipe, samples, devices, layouts, precisions, stacks, points, profile)
-
-    def _used(self, section: str, chosen: Mapping[str, Indices]) -> tuple[list[Any], Indices]:
-        """The options that these points have, and which of them is each point's."""
-        used, index = np.unique(chosen[section], return_inverse=True)
-        return [self.specs[section][place] for place in used], index
 
     def _derived(self, columns: Mapping[str, Any]) -> dict[str, Any]:
         status: Labels = columns["status"]
@@ -142,10 +125,12 @@ class Shard:
             pair
         ]
         bf16_peak = np.array([device.per_device("bf16_tflops") for device in hardware], float)[self.chosen["hardware"]]
+        is_open = np.array([layout.is_open for layout in self.specs["parallel"]], int)
         rate = tokens / seconds / devices
         return {
             **times,
             **prediction.budget(columns["token_budget"], rate, devices, columns["price_per_device_hour"]),
+            "search": Labels(is_open[self.chosen["parallel"]], [None, *self.specs["search"]]),
             "peak_tflops": peak,
             "tokens_per_s_per_device": rate,
             "mfu": utilisation(flops, seconds, devices, peak),

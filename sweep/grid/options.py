@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -106,8 +106,7 @@ def _task(setting: Setting) -> Option:
 
 def _parallel(setting: Setting) -> Option:
     layout = _read(Layout, "parallel", setting.value)
-    pinned = {key: value for key, value in layout if value != "auto"}
-    return Option(layout, {"parallel": label("auto" * (len(pinned) < len(dict(layout))), **pinned)}, "")
+    return Option(layout, {"parallel": label("auto" * layout.is_open, **layout.pinned)}, "")
 
 
 def _budget(setting: Setting) -> Option:
@@ -120,9 +119,9 @@ def _calibration(setting: Setting) -> Option:
     return Option(profile, {}, profile.digest)
 
 
-def _one_of(section: str, choices: Any) -> Callable[[Setting], Option]:
+def _one_of(section: str, choices: Collection[str], default: str | None = None) -> Callable[[Setting], Option]:
     def read(setting: Setting) -> Option:
-        if (name := str(setting.value).lower()) not in choices:
+        if (name := str(setting.value or default).lower()) not in choices:
             raise unknown(section, setting.value, choices)
         return Option(name, {section: name}, "")
 
@@ -139,6 +138,7 @@ READERS: dict[str, Callable[[Setting], Option]] = {
     "precision": _one_of("precision", PRECISIONS),
     "stack": _one_of("stack", STACKS),
     "parallel": _parallel,
+    "search": _one_of("search", ("exact", "quick"), "exact"),
     "budget": _budget,
     "calibration": _calibration,
 }

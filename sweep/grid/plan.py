@@ -119,8 +119,8 @@ class Plan:
                     yield left.options[one], right.options[other]
 
     def _check(self, factors: Mapping[str, Factor]) -> None:
-        if len(self.sections["calibration"].options) > 1:
-            raise InputError("A run has one calibration. Make a run for each, and compare them with `sweep report`.")
+        for section in (section for section in ("calibration", "search") if len(self.specs(section)) > 1):
+            raise InputError(f"A run has one {section}. Make a run for each, and compare them with `sweep report`.")
         if not any(recipe.lora for recipe in self.specs("task")):
             for setting in factors["task"].settings if "task" in factors else ():
                 for key in {"rank", "targets"} & set(setting.value or ()):

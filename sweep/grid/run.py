@@ -1,6 +1,7 @@
 """One run of a grid: plan, claim the folder, launch the jobs, report."""
 
 import json
+import math
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -26,10 +27,10 @@ from sweep.grid.plan import Plan
 from sweep.report import publish
 from sweep.run_writer import RunWriter, claim, new_folder
 from sweep.schema import FAILED
-from sweep.store import Run
+from sweep.store import MAX_PARTS, Run
 
 SWEEPERS = {"ShardedSweeper": "sharded", "BasicSweeper": "basic"}
-MAX_PARTS = 100_000
+MOST_EXACT_SEARCHES = 20_000
 FOLDER_KEYS = ("hydra.sweep.dir", "hydra.run.dir")
 
 
@@ -52,10 +53,15 @@ class Request:
                 )
         with explained():
             axes = merged([*composer.axes([f"{key}={value}" for key, value in params.items()]), *typed])
+        is_large = math.prod(map(len, axes)) > MOST_EXACT_SEARCHES
+        self.hurried = is_large and self.first.get("search") is None and "search" not in params
+        if self.hurried:
+            # As an override it becomes part of each row's command.
+            axes += composer.axes(["search=quick"])
         self.hydra_axes = [axis for axis in axes if axis.section == "hydra"]
         self.axes = [axis for axis in axes if axis.section != "hydra"]
         self.overrides = [axis.override(0) for axis in axes]
-        if params:
+        if params or self.hurried:
             self.first = composer.compose(self.overrides)
 
     def plan(self) -> Plan:
@@ -86,6 +92,11 @@ def run_grid(request: Request, flags: Sequence[str]) -> int:
     fingerprint = digest(plan.digest(), shard_size, _source_digest())
     with claim(folder, fingerprint=fingerprint, parts=parts, facts=_facts(request, plan, flags)) as writer:
         writer.write_text("config.yaml", _config_text(plan))
+        if request.hurried and any(layout.is_open for layout in plan.specs("parallel")):
+            err.print(
+                "This grid is large, so it takes search=quick. For the very best layouts add search=exact.",
+                soft_wrap=True,
+            )
         with _progress(writer):
             arguments = [axis.override(0 if shard_size else None) for axis in request.axes]
             _launch(request, Job(plan, writer, shard_size or 1), arguments)

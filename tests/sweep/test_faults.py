@@ -150,3 +150,19 @@ def test_launchers_write_the_same_tables(assert_undisturbed, tmp_path, plugin, s
     arguments = [*GRID, "hydra.sweeper.shard_size=70", *settings, "hydra.sweep.dir=launched"]
     subprocess.run([*COMMAND, *arguments], cwd=tmp_path, check=True, env=os.environ | {"RAY_USAGE_STATS_ENABLED": "0"})
     assert_undisturbed(tmp_path / "launched")
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        (lambda part: part.astype({"count": float}), 0),
+        (lambda part: part.drop(columns="component"), 2),
+        (lambda part: part.assign(train_flops="many"), 2),
+        (lambda part: part.assign(layers="x-y"), 2),
+    ],
+)
+def test_a_part_that_was_saved_again_is_read_or_refused(run_sweep, change, status):
+    run, baseline = run_sweep(), run_sweep()
+    [part] = run.parts("layers")
+    change(pd.read_parquet(part)).to_parquet(part)
+    assert cli.main(["check", str(run.folder), "--baseline", str(baseline.folder)]) == status

@@ -57,8 +57,8 @@ def bound_at_every_level():
 )
 def test_finds_what_trying_everything_finds(model, recipe, hardware, devices, length, rows, pinned):
     device, point = flopslib.find_device(hardware), Points._make(np.array([[0]] * 5 + [[rows]]))
-    axes = [flopslib.Batch([length])], [device], [Layout(devices=devices, **pinned)], ["bf16"], ["default"]
-    found = cells(predict(model, recipe, *axes, point, load_profile()), 0)
+    axes = [device], [Layout(devices=devices, **pinned)], ["bf16"], ["default"]
+    found = cells(predict(work_of(model, recipe, [flopslib.Batch([length])]), *axes, point, load_profile()), 0)
     machine = Machine(device, "bf16", find_stack("default", device))
     expected = fastest_of_all(model, recipe, machine, devices, length, rows, pinned)
     assert (found["step_time_s"] if found["status"] == "ok" else np.inf) == pytest.approx(expected, rel=1e-7)
@@ -69,7 +69,7 @@ def test_a_point_does_not_depend_on_its_neighbours():
     sequences = [flopslib.Batch([2048]), flopslib.Batch([30000, 2768], rows=1)]
     hardware = [flopslib.find_device(name) for name in ("a100-sxm-80gb", "b200")]
     layouts = [Layout(), Layout(devices=8), Layout(devices=64, tp=3), Layout(devices=128, pp=4, recompute="full")]
-    axes = MODELS["qwen3-next-80b-a3b"], RECIPES[0], sequences, hardware, layouts, ["bf16", "fp8"], ["default"]
+    axes = work_of(MODELS["qwen3-next-80b-a3b"], RECIPES[0], sequences), hardware, layouts, ["bf16", "fp8"], ["default"]
     table = np.indices((2, 2, 4, 2, 1, 1)).reshape(6, -1) + np.array([[0]] * 5 + [[128]])
     together = predict(*axes, Points(*table), load_profile())
     assert set(together["status"].codes) == {0, 1, 2}

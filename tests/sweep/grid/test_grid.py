@@ -183,3 +183,23 @@ def test_cfg_job_prints_the_first_point(capsys):
 def test_list(topic, row, capsys):
     assert cli.main(["list", topic]) == 0
     assert row in " ".join(capsys.readouterr().out.split())
+
+
+def test_the_quick_search_is_exact_at_round_sizes_and_near_it_elsewhere(run_sweep, tables):
+    grid = ["model=qwen3-8b,qwen3-30b-a3b", "sequence.length=4k,5000,40k", "batch.size=256,768,1280,7"]
+    grid += ["parallel.tp=auto,3", "hardware=h100-sxm,l4", "parallel.devices=auto,8,24"]
+    exact, quick = (tables(run_sweep(*grid, f"search={name}").folder)[0] for name in ("exact", "quick"))
+    resharded, _ = tables(run_sweep(*grid, "search=quick", "hydra.sweeper.shard_size=100").folder)
+    assert resharded.step_time_s.equals(quick.step_time_s)
+    assert set(exact.status) == {"ok", "invalid", "out_of_memory"}
+    assert list(quick.status) == list(exact.status)
+    slowdown = (quick.step_time_s / exact.step_time_s)[quick.devices == exact.devices].dropna()
+    assert slowdown.between(1 - 1e-9, 1.35).all()
+    assert (slowdown[(exact.seq_len == 4096) & exact.global_batch.isin([256, 768])] == 1).all()
+
+
+def test_a_large_grid_takes_the_quick_search_and_says_so(run_sweep, capsys, monkeypatch):
+    monkeypatch.setattr("sweep.grid.run.MOST_EXACT_SEARCHES", 2)
+    assert "search=quick" in run_sweep("batch.size=8,16,24").repeat_command(0)
+    assert "search=quick" in capsys.readouterr().err
+    assert run_sweep("batch.size=8,16,24", "search=exact").table("points")["search"].to_pylist() == ["exact"] * 3
