@@ -79,7 +79,7 @@ def compare(
 
 def _past_the_windows(config: Mapping[str, Any]) -> int:
     """A length at which windows, chunks and indexers leave keys out, unless that is too long to trace."""
-    spans = [config.get(key) or 0 for key in ("sliding_window", "attention_chunk_size", "index_topk")]
+    spans = [config.get(key) or 0 for key in ("sliding_window", "attention_chunk_size", "index_topk", "indexer_budget")]
     spans.append((config.get("index_block_size") or 0) * (config.get("index_topk_blocks") or 0))
     return max([SHORT, *(span + MARGIN for span in spans if span + MARGIN <= MAX_SEQ_LEN)])
 

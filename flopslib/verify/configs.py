@@ -48,6 +48,9 @@ def _from_entry(values: Mapping[str, Any]) -> Values:
     base.setdefault("model_type", entry.model_type)
     edits = deepcopy(entry.model_extra or {})
     outer = parse(base)
+    if not entry.path and {"indexer_head_dim", "head_dim"} <= edits.keys():
+        # These bear on no count, so a YAML lacks them, but Qwen4's config is invalid without them.
+        edits |= {"partial_rotary_factor": min(edits["indexer_head_dim"] / edits["head_dim"], 1), "eos_token_id": 0}
     if edits:
         _forget_derived_lists(base)
     if "text_config" in outer.sub_configs and ("text_config" in base or not entry.path):

@@ -159,7 +159,7 @@ def _adapt(model: Any, lora: LoRA) -> None:
         elif named := [path for path in linear | tables if is_named(path, target)]:
             paths += named
         else:
-            raise CannotTrace(f"The LoRA target {target!r} is no linear module, so peft runs no factors beside it.")
+            raise CannotTrace(f"LoRA on {target!r} cannot be traced: in the real model it is no linear module.")
     # In a bare container, peft takes the names as given and does not redirect them to the fused experts.
     config = peft.LoraConfig(r=lora.rank, target_modules=[f"0.{path}" for path in paths], init_lora_weights=False)
     peft.inject_adapter_in_model(config, nn.Sequential(model))

@@ -68,21 +68,14 @@ def _as_options(case: "Case") -> str:
 
 def _show(comparison: "Comparison", workload: str, modules: bool) -> None:
     if modules:
-        out.print(_module_table(comparison))
-    table = _table(("layers", "quantity, for each layer"), ("flopslib", "traced", ""))
+        out.print(_module_table(comparison), "")
     for layers, lines in groupby(comparison.lines, lambda line: line.layers):
-        for index, line in enumerate(lines):
-            verdict = "=" if line.holds else "DIFFERS"
-            cells = (
-                "" if index else layer_ranges(layers) or "outside",
-                line.quantity,
-                f"{line.ours:,}",
-                f"{line.traced:,}",
-                verdict,
-            )
+        out.print(f"Each of layers {layer_ranges(layers)}" if layers else "Outside the layers", style="bold")
+        table = _table("", "flopslib", "traced", "")
+        for line in lines:
+            cells = line.quantity, f"{line.ours:,}", f"{line.traced:,}", "=" if line.holds else "DIFFERS"
             table.add_row(*cells, style=None if line.holds else "bold red")
-        table.add_section()
-    out.print(table)
+        out.print(table, "")
     wrong, total = len(comparison.differences), len(comparison.lines)
     verdict = f"{wrong} of {total} figures differ" if wrong else f"all {total} figures agree"
     out.print(f"{comparison.trace.class_name}, {workload}: {verdict}.", soft_wrap=True)
@@ -99,13 +92,13 @@ def _module_table(comparison: "Comparison") -> Table:
         path = re.sub(r"\.(base_layer|lora_[AB]\..*)$", "", work.module)
         forward[path] += work.forward_flops
         train[path] += work.train_flops
-    table = _table(("real module",), ("parameters", "forward", "train"))
+    table = _table("real module", "parameters", "forward", "train")
     for path in parameters | forward:
         if real.layer_of(path) in shown:
             table.add_row(path, *(f"{column[path]:,}" for column in (parameters, forward, train)))
     return table
 
 
-def _table(words: tuple[str, ...], figures: tuple[str, ...]) -> Table:
-    left = (Column(title, overflow="fold") for title in words)
-    return Table(*left, *(Column(title, justify="right", no_wrap=True) for title in figures), box=box.SIMPLE_HEAD)
+def _table(words: str, *figures: str) -> Table:
+    columns = (Column(title, justify="right", no_wrap=True) for title in figures)
+    return Table(Column(words, overflow="fold"), *columns, box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)

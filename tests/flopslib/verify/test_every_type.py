@@ -8,7 +8,7 @@ for package in ("torch", "transformers", "peft"):
     pytest.importorskip(package)
 
 import flopslib  # noqa: E402
-from flopslib import verify  # noqa: E402
+from flopslib import catalogue, verify  # noqa: E402
 from flopslib.families import known_types  # noqa: E402
 from flopslib.verify import configs  # noqa: E402
 
@@ -36,3 +36,9 @@ def test_a_config_counts_the_same_once_transformers_has_saved_it(model_type):
         assert (again.parameters, again.train_flops([9001])) == (model.parameters, model.train_flops([9001])), config
         compared += 1
     assert compared
+
+
+@pytest.mark.parametrize("name", catalogue.names("model"))
+def test_a_catalogue_entry_becomes_a_transformers_config_of_the_same_model(name):
+    saved = configs.parse(configs.read(name)).to_dict()
+    assert flopslib.load(saved).train_flops([9001]) == flopslib.load(name).train_flops([9001])
