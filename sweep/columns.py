@@ -61,8 +61,18 @@ def _array(values: Any, kind: pa.DataType, rows: int) -> pa.Array:
         # Arrow wants each text once and nulls in the indices.
         places = {text: place for place, text in enumerate(dict.fromkeys(filter(None, texts)))}
         indices = np.array([places.get(text, -1) for text in texts], np.int32)[codes]
-        return pa.DictionaryArray.from_arrays(pa.array(indices, mask=indices < 0), pa.array(places, kind))
+        data = [text.encode(errors="replace") for text in places]
+        offsets = np.cumsum([0, *map(len, data)], dtype=np.int32)
+        dictionary = pa.StringArray.from_buffers(len(data), pa.py_buffer(offsets), pa.py_buffer(b"".join(data)))
+        return pa.DictionaryArray.from_arrays(_numbers(pa.int32(), indices, indices >= 0), dictionary)
     if values is None:
         return pa.nulls(rows, kind)
     numbers = np.broadcast_to(np.asarray(values, float if kind == pa.float64() else None), rows)
-    return pa.array(numbers, from_pandas=True).cast(kind)
+    known = ~np.isnan(numbers)
+    return _numbers(kind, np.where(known, numbers, 0).astype(str(kind), copy=False), known)
+
+
+def _numbers(kind: pa.DataType, values: NDArray[Any], known: NDArray[np.bool_]) -> pa.Array:
+    # `pa.array` would import pandas, which takes a quarter of a small sweep's time.
+    validity = np.packbits(known, bitorder="little")
+    return pa.Array.from_buffers(kind, len(values), [pa.py_buffer(validity), pa.py_buffer(values)])

@@ -52,7 +52,8 @@ def run(arguments: Sequence[str], commands: Mapping[str, str]) -> int:
         raise unknown("command", word, commands, "A command comes first, and a setting is written key=value.")
 
     from sweep.grid.composer import PRIMARY_CONFIG, Composer, explained
-    from sweep.grid.run import Request, run_grid
+    from sweep.grid.request import Request
+    from sweep.grid.run import run_grid
 
     composer = Composer(args.config_dir, args.config_name or PRIMARY_CONFIG)
     request = Request(composer, args.overrides)

@@ -1,6 +1,5 @@
 """Stock Hydra composition, and the config files behind it. The only module that reaches into Hydra's loader."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -101,7 +100,7 @@ class Composer:
 
 def job_values(config: DictConfig) -> dict[str, Any]:
     """A composed config's resolved sections."""
-    HydraConfig.instance().set_config(copy.deepcopy(config))
+    HydraConfig.instance().cfg = config
     return {str(key): resolved(config, str(key)) for key in config if key != "hydra"}
 
 

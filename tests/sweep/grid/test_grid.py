@@ -199,7 +199,7 @@ def test_the_quick_search_is_exact_at_round_sizes_and_near_it_elsewhere(run_swee
 
 
 def test_a_large_grid_takes_the_quick_search_and_says_so(run_sweep, capsys, monkeypatch):
-    monkeypatch.setattr("sweep.grid.run.MOST_EXACT_SEARCHES", 2)
+    monkeypatch.setattr("sweep.grid.request.MOST_EXACT_SEARCHES", 2)
     assert "search=quick" in run_sweep("batch.size=8,16,24").repeat_command(0)
     assert "search=quick" in capsys.readouterr().err
     assert run_sweep("batch.size=8,16,24", "search=exact").table("points")["search"].to_pylist() == ["exact"] * 3

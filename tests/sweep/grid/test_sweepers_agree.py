@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from sweep.grid import factor as factoring
 from sweep.grid.composer import Composer, job_values
-from sweep.grid.run import Request
+from sweep.grid.request import Request
 
 FILES = {
     "model/child.yaml": "defaults: [qwen3-0.6b, _self_]\nnum_hidden_layers: 3\n",
