@@ -48,9 +48,8 @@ def _from_entry(values: Mapping[str, Any]) -> Values:
     base.setdefault("model_type", entry.model_type)
     edits = deepcopy(entry.model_extra or {})
     outer = parse(base)
-    if not entry.path and {"indexer_head_dim", "head_dim"} <= edits.keys():
-        # These bear on no count, so a YAML lacks them, but Qwen4's config is invalid without them.
-        edits |= {"partial_rotary_factor": min(edits["indexer_head_dim"] / edits["head_dim"], 1), "eos_token_id": 0}
+    if not entry.path:
+        _spell_for_transformers(edits)
     if edits:
         _forget_derived_lists(base)
     if "text_config" in outer.sub_configs and ("text_config" in base or not entry.path):
@@ -61,6 +60,14 @@ def _from_entry(values: Mapping[str, Any]) -> Values:
     for key, value in edits.items():
         base[key] = (base.get(key) or {}) | value if key in outer.sub_configs else value
     return base
+
+
+def _spell_for_transformers(keys: Values) -> None:
+    """What a YAML may leave out or abridge, and `transformers` insists on."""
+    if {"indexer_head_dim", "head_dim"} <= keys.keys():  # Qwen4
+        keys |= {"partial_rotary_factor": min(keys["indexer_head_dim"] / keys["head_dim"], 1), "eos_token_id": 0}
+    if set(keys.get("layer_types") or ()) & {0, 1}:  # MiniMax-M3
+        keys["sparse_attention_config"] = {"sparse_attention_freq": keys.pop("layer_types")}
 
 
 def _forget_derived_lists(values: Values) -> None:

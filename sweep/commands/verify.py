@@ -70,7 +70,7 @@ def _show(comparison: "Comparison", workload: str, modules: bool) -> None:
     if modules:
         out.print(_module_table(comparison), "")
     for layers, lines in groupby(comparison.lines, lambda line: line.layers):
-        out.print(f"Each of layers {layer_ranges(layers)}" if layers else "Outside the layers", style="bold")
+        out.print(f"Per layer: {layer_ranges(layers)}" if layers else "Outside the layers", style="bold")
         table = _table("", "flopslib", "traced", "")
         for line in lines:
             cells = line.quantity, f"{line.ours:,}", f"{line.traced:,}", "=" if line.holds else "DIFFERS"
