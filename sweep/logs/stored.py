@@ -87,7 +87,7 @@ def store(results: Sequence[Measurement], points: Sequence[Point], folder: Path,
         if column.type == pa.string():
             columns[column.name] = Labels(np.arange(len(values)), values)
         elif any(value is not None for value in values):
-            columns[column.name] = np.array(values, object if column.type == pa.int64() else float)
+            columns[column.name] = np.array(values, float if None in values else None)
     facts = {"command": command, "points": len(points)}
     with run_writer.claim(folder, fingerprint=_digest(points), parts=1, facts=facts) as writer:
         writer.write_part(0, build_table(POINTS, len(points), columns), _layers(results, points))
