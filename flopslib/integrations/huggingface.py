@@ -9,6 +9,7 @@ from transformers import TrainerCallback
 
 from flopslib.errors import InputError
 from flopslib.hardware import Device
+from flopslib.integrations.local_device import local_device
 from flopslib.integrations.meter import Meter
 from flopslib.integrations.torch_model import images_of, lengths_of, recipe_of
 from flopslib.recipe import RecipeKeywords
@@ -20,7 +21,7 @@ class MfuCallback(TrainerCallback):  # type: ignore[misc, unused-ignore]
     def __init__(
         self, hardware: str | Device | None = None, precision: str | None = None, **recipe: Unpack[RecipeKeywords]
     ) -> None:
-        self._hardware, self._precision, self._recipe = hardware, precision, recipe
+        self._device, self._precision, self._recipe = local_device(hardware), precision, recipe
         self._hook: Any = None
 
     def attach(self, trainer: Any) -> None:
@@ -33,7 +34,7 @@ class MfuCallback(TrainerCallback):  # type: ignore[misc, unused-ignore]
             raise InputError("Under context parallelism a rank sees no whole sequence. Use a Meter on the batches.")
         precision = self._precision or ("fp16" if args.fp16 else "bf16")
         devices = args.world_size * max(1, args.n_gpu)
-        self._meter = Meter(model.config, self._hardware, devices, precision, **(recipe_of(model) | self._recipe))
+        self._meter = Meter(model.config, self._device, devices, precision, **(recipe_of(model) | self._recipe))
         self._copies = getattr(parallel, "tp_size", 1) if parallel else getattr(model, "tp_size", None) or 1
         if args.world_size == 1:
             self._check_trainable(model)

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import warnings
 
 from flopslib.errors import InputError
 from flopslib.hardware import Device, find_device
@@ -11,16 +10,14 @@ VARIABLE = "FLOPSLIB_HARDWARE"
 TORCH_BACKENDS = ("cuda", "npu", "xpu", "hpu")
 
 
-def local_device(hardware: str | Device | None) -> Device | None:
-    """`hardware`, or what the environment or the driver names. An unknown driver's name must not end a training run."""
+def local_device(hardware: str | Device | None) -> Device:
+    """`hardware`, or what the environment or the driver names."""
     if named := hardware or os.environ.get(VARIABLE):
         return find_device(named)
     try:
         return find_device(_driver_name())
     except InputError as error:
-        advice = f"MFU is NaN until you pass hardware= or set {VARIABLE}."
-        warnings.warn(f"{error} {advice}", stacklevel=3)
-        return None
+        raise InputError(f"{error} Pass hardware=, or set {VARIABLE}.") from None
 
 
 def _driver_name() -> str:

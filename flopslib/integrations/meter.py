@@ -38,8 +38,8 @@ class Meter:
         self.recipe = Recipe.read(recipe)
         self._count = self.model.counter(self.recipe)
         device = local_device(hardware)
-        self.peak_tflops = device.peak_tflops(precision) if device else math.nan
-        self._bf16_tflops = (device and device.per_device("bf16_tflops")) or math.nan
+        self.peak_tflops = device.peak_tflops(precision)
+        self._bf16_tflops = device.per_device("bf16_tflops") or math.nan
         self.reset()
 
     def reset(self) -> None:

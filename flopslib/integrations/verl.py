@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, Unpack
 
 from flopslib.errors import InputError
-from flopslib.hardware import TERA, Device, find_device
+from flopslib.hardware import TERA, Device
 from flopslib.integrations.local_device import local_device
 from flopslib.integrations.meter import as_model
 from flopslib.recipe import Recipe, RecipeKeywords
@@ -26,13 +26,7 @@ class FlopsCounter:
     ) -> None:
         self.config, self._model, self._recipe = config, as_model(config), Recipe.read(recipe)
         self._count = self._model.counter(self._recipe)
-        self._hardware, self._precision = hardware and find_device(hardware), precision
-
-    @cached_property
-    def _peak_tflops(self) -> float:
-        # Not in the constructor, because asking for the name starts the device.
-        device = local_device(self._hardware)
-        return device.peak_tflops(self._precision) if device else math.nan
+        self._peak_tflops = local_device(hardware).peak_tflops(precision)
 
     def estimate_flops(
         self, batch_seqlens: Any, delta_time: float, images_seqlens: Iterable[int] | None = None, **kargs: object

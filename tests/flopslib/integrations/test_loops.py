@@ -1,5 +1,4 @@
 import copy
-import math
 import pickle
 import subprocess
 import sys
@@ -46,10 +45,11 @@ def test_the_verl_counter_gives_tflops_and_the_peak_of_the_local_device(monkeypa
     assert counter.estimate_flops([], 1.0, images_seqlens=[]) == (0, 989)
 
 
-def test_an_unknown_device_gives_nan_and_not_an_mfu_of_zero(monkeypatch):
+def test_an_unknown_device_is_refused_before_training_starts(monkeypatch):
     fake_torch(monkeypatch, "NVIDIA H100")
-    with pytest.warns(UserWarning, match="NVIDIA H100 NVL.*FLOPSLIB_HARDWARE"):
-        assert math.isnan(FlopsCounter(CONFIG).estimate_flops([8], 1.0)[1])
+    for counter in (FlopsCounter, Meter):
+        with pytest.raises(flopslib.InputError, match=r"NVIDIA H100 NVL.*FLOPSLIB_HARDWARE"):
+            counter(CONFIG)
     monkeypatch.setenv("FLOPSLIB_HARDWARE", "h100-pcie")
     assert FlopsCounter(CONFIG).estimate_flops([8], 1.0)[1] == 756
 

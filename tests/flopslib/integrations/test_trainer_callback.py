@@ -98,3 +98,8 @@ def test_frozen_parts_are_read_from_the_model(tmp_path, monkeypatch):
     model.model.embed_tokens.requires_grad_(False), model.model.layers[0].requires_grad_(False)
     epoch = flopslib.load(model.config).train_flops(LENGTHS, frozen=["embedding", "layers.0"])
     assert train(model, padded, tmp_path, monkeypatch) == pytest.approx([epoch] * 2)
+
+
+def test_the_callback_refuses_an_unknown_device_as_it_is_made():
+    with pytest.raises(flopslib.InputError, match="h100-sxm"):
+        huggingface.MfuCallback("h100")
