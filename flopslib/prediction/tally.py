@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from flopslib.count import FLOPS_PER_MAC
 from flopslib.gradients import Passes
-from flopslib.ops import INPUT, AttentionCore, Component, Embedding, IndexerCore, Linear, Product, Scale
+from flopslib.ops import INPUT, AttentionCore, Component, DeltaRule, Embedding, IndexerCore, Linear, Product, Scale
 from flopslib.prediction.saved import saved_tensors
 from flopslib.walk import Section, Site
 from flopslib.workload import TOKENS, Statistic
@@ -52,6 +52,8 @@ def _add_weights(tally: Tally, site: Site) -> None:
             tally[name, None] = math.gcd(int(tally[name, None]), count)
     if isinstance(op, IndexerCore):
         tally["sparse_attention", None] = 1
+    if isinstance(op, DeltaRule):
+        tally["delta_rule", None] = 1
     if isinstance(op, Linear) and op.component is Component.HEAD:
         tally["vocabulary", None] = op.outputs
     if isinstance(op, Linear) and op.component is Component.ROUTED_EXPERTS:

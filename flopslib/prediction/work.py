@@ -78,6 +78,7 @@ class Work(NamedTuple):
     top_k: Floats
     expert_width: Floats
     sparse_attention: Floats
+    delta_rule: Floats
     images: Floats
     stand_in: Floats
 

@@ -12,7 +12,6 @@ from typing import Any, TextIO, cast
 from flopslib.errors import InputError
 from flopslib.prediction import Layout, Profile, load_profile
 from flopslib.prediction.grid import evaluate
-from flopslib.prediction.rules import UNEVEN
 from flopslib.prediction.runs import Setup, Setups
 from flopslib.prediction.single import cells
 from sweep.console import err, out
@@ -106,7 +105,7 @@ def _echo(row: Row) -> dict[str, Any]:
 def _results(setup: Setup, found: dict[str, Any], rate: float) -> dict[str, Any]:
     results = {name: found[name] for name in ("status", "reason")}
     results |= {"fits": found["status"] == "ok", "mfu_source": PREDICTED}
-    if found["status"] == "invalid" and found["reason"] not in UNEVEN:
+    if not setup.machine.supported:
         return results
     found |= {"precision": setup.machine.precision, "seq_len": setup.seq_len, "global_batch": setup.global_batch}
     results |= {name: found[name] for name in (*CHOSEN, "extrapolated", *TIMES, *MEMORY)} | {SPEEDS[0]: rate}

@@ -57,9 +57,21 @@ def test_rows_that_cannot_run_stay(predicted, capsys):
     rows = [SETUP.replace("fsdp", "none"), SETUP.replace("128,1,1", "128,1,3"), SETUP.replace("h100", "h101"), SETUP]
     full, invalid, unread, fine = predicted("\n".join([HEADER, *rows]), status=2)
     assert (full["status"], full["fits"], full["mfu"], bool(full[RATE])) == ("out_of_memory", "False", "", True)
-    assert (invalid["status"], invalid[RATE]) == ("invalid", "")
+    assert (invalid["status"], invalid["fits"], invalid["mfu"]) == ("invalid", "False", "")
     assert (unread["status"], fine["status"]) == ("error", "ok")
     assert "line 4: Unknown device 'h101-sxm'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("layout", ["1,1,1,1,4", "1,1,1,8,1", "1,1,1,,4"])
+def test_a_degree_that_a_trainer_would_ignore_leaves_the_speed(predicted, layout):
+    plain, odd = predicted(f"{HEADER}\n{SETUP}\n{SETUP.replace('1,1,1,1,1,fsdp', f'{layout},fsdp')}\n")
+    assert (odd["status"], float(odd[RATE])) == ("invalid", pytest.approx(float(plain[RATE])))
+
+
+def test_gated_deltanet_lies_outside_the_calibration_and_mamba_does_not(predicted, write):
+    write("mamba.json", '{"model_type": "nemotron_h"}')
+    delta, mamba = predicted("model,hardware\nqwen3-next-80b-a3b,h100-sxm\nmamba.json,h100-sxm\n")
+    assert (delta["extrapolated"], mamba["extrapolated"]) == ("no calibration run with Gated DeltaNet", "")
 
 
 def test_the_users_cells_stay_and_stay_text(predicted):
