@@ -74,6 +74,8 @@ def _only(read: Callable[[Path], Events]) -> Callable[[Path], Sequence[Events]]:
 
 
 BY_STEPS = (
+    # Its last line holds a Trainer's `log_history`.
+    Format("ms_swift", "huggingface", (json_lines.SWIFT,), _only(json_lines.read_elapsed)),
     Format("hf_trainer_state", "huggingface", (huggingface.STATE,), _trainer_state),
     Format("verl_console", "", (verl.SIGN,), _only(verl.read)),
     Format("megatron_bridge", "megatron-bridge", (megatron.STEP_TIME,), _megatron),
@@ -85,7 +87,6 @@ BY_STEPS = (
     Format("verl_jsonl", "", (json_lines.VERL,), _json_lines),
     Format("maxtext_metrics", "maxtext", (json_lines.MAXTEXT,), _json_lines),
     Format("llama_factory", "huggingface", (json_lines.LLAMA_FACTORY,), _only(json_lines.read_elapsed)),
-    Format("ms_swift", "huggingface", (json_lines.SWIFT,), _only(json_lines.read_elapsed)),
     Format("hf_console", "huggingface", (huggingface.ROW, huggingface.HEADER), _trainer_console),
 )
 # Other formats hold these signs too, so they count only where the whole file has no better one.

@@ -103,11 +103,13 @@ def model_of(given: Given, options: Options, table_folder: Path | None) -> Model
         return load_model(name)
     if table_folder:
         return model_beside(name, table_folder)
-    # A model's YAML may run code, which a log must not be able to ask for.
-    if not config_files.is_yaml(Path(name)):
-        with suppress(InputError, OSError, ValueError):
-            return load_model(name if Path(name, "config.json").is_file() else _in_catalogue(name) or name)
-    raise MissingError(f"--model (its {name!r} was not found)")
+    # A log may ask for neither the network nor a model's YAML, which can run code.
+    with suppress(OSError, RuntimeError):  # Another machine's path may be forbidden here, or name no user.
+        if (config := Path(name, "config.json").expanduser()).is_file():
+            return load_model(str(config))
+    if known := _in_catalogue(name):
+        return load_model(known)
+    raise MissingError(f"--model (its {name!r} is neither on disk nor in the catalogue)")
 
 
 def device_of(given: Given, options: Options) -> tuple[str, Device, str]:

@@ -13,7 +13,7 @@ OBJECT = Cue(r'\{ ?"[^\n]*', '"')
 VERL = Cue(r'"step": ?\d+, ?"data": ?\{', '"data"')
 MAXTEXT = Cue('"(?:perf/step_time_seconds|learning/loss)":', '"perf/step_time_seconds"', '"learning/loss"')
 LLAMA_FACTORY = Cue('"current_steps":', '"current_steps"')
-SWIFT = Cue('"global_step/max_steps":', '"global_step/max_steps"')
+SWIFT = Cue(r'(?m)^\{"[^\n]{0,9999}"global_step/max_steps":', '"global_step/max_steps"')
 ANY = Cue(r'(?m)^\{[^\n]{0,9999}"_?step": ?\d', '"step"', '"_step"')
 
 
@@ -43,9 +43,6 @@ def read_elapsed(path: Path) -> Events:
         step = step_number(row.get("current_steps", str(row.get("global_step/max_steps")).partition("/")[0]))
         if "eval_loss" in row:
             yield Pause()
-        elif step is not None and "loss" in row:
+        elif step is not None and "loss" in row and isinstance(elapsed := row.get("elapsed_time"), str):
             tokens = number(row.get("total_tokens", row.get("num_input_tokens_seen")))
-            if isinstance(elapsed := row.get("elapsed_time"), str):
-                yield from totals.advance(Record(step, tick=1), duration(elapsed), tokens)
-            elif (mean := number(row.get("train_speed(s/it)"))) > 0:
-                yield from totals.advance(Record(step), mean * step, tokens)
+            yield from totals.advance(Record(step, tick=1), duration(elapsed), tokens)

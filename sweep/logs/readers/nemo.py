@@ -8,7 +8,7 @@ from sweep.logs.text import NUMBER, STEP, Cue, number, scan
 
 TRAINING = Cue(rf"Training epoch \d+, iteration ({STEP})/\d+ (\|[^\n]*\n?)", "Training epoch")
 RESUMED = Cue("Restoring states from the checkpoint", "Restoring states from")
-AUTOMODEL = Cue(rf"step ({STEP}) \| epoch [^\n]{{0,300}}?\| tps ({NUMBER}) ?\(({NUMBER})/gpu\)", "/gpu)")
+AUTOMODEL = Cue(rf"step ({STEP}) \| epoch [^\n]{{0,300}}?\| tps ({NUMBER}) ?\(", "/gpu)")
 _NAMES = "global_step|global_batch_size|train_step_timing in s|TFLOPS_per_GPU|tokens_per_sec_per_gpu"
 # A number must be followed by something, or it may have been cut.
 _FIELD = re.compile(rf"\| ({_NAMES}): ({NUMBER})(?=\s)")
@@ -30,5 +30,6 @@ def read(path: Path) -> Events:
 
 
 def read_automodel(path: Path) -> Events:
+    """Its rate `/gpu` is not divided by the tensor and pipeline degrees, so only the global one serves."""
     for match in scan(path, AUTOMODEL):
-        yield Record(int(match[1]), global_rate=float(match[2]), rate=float(match[3]))
+        yield Record(int(match[1]), global_rate=float(match[2]))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from flopslib import InputError
+from flopslib import InputError, config_files
 from sweep.logs import history, text
 from sweep.logs.comparison import way_to_logged
 from sweep.logs.stored import point_of
@@ -136,8 +136,8 @@ LOGS = {
     "nemo": (nemo(), SIZES),
     "nemo with rates": (nemo(extra=" | TFLOPS_per_GPU: 1.775e+03 | tokens_per_sec_per_gpu: 8.192e+03"), {"devices": 8}),
     "automodel": (
-        [f"step {n} | epoch 0 | loss 2 | tps 65536.00(8192.00/gpu) | x" for n in range(9)],
-        {"seq_len": 4096, "global_batch": 64},
+        [f"step {n} | epoch 0 | loss 2 | tps 65536.00(16384.00/gpu) | x" for n in range(9)],  # With tp=2.
+        SIZES | {"global_batch": 64},
     ),
     "verl": (verl(), {}),
     "verl on numpy 2": (verl(lambda value: f"np.float64({value})"), {}),
@@ -258,6 +258,15 @@ def test_a_log_cannot_run_a_models_code(one, write):
     model = write("flops_function: evil.py:run\n", "model.yaml")
     with pytest.raises(InputError, match="needs --model"):
         one([line.replace("Qwen/Qwen3-8B", str(model)) for line in verl()], model=None)
+
+
+def test_a_model_that_a_log_names_is_read_from_disk_and_never_from_the_hub(one, write, monkeypatch):
+    monkeypatch.setattr(config_files, "_download", pytest.fail)
+    folder = write('{"model_type": "llama", "num_hidden_layers": 3}', "config.json").parent
+    local = one([line.replace("Qwen/Qwen3-8B", str(folder)) for line in verl()], model=None)
+    assert len(local.sample.model.architecture.layers) == 3
+    with pytest.raises(InputError, match=r"needs --model \(its 'acme/private'"):
+        one([line.replace("Qwen/Qwen3-8B", "acme/private") for line in verl()], model=None)
 
 
 def test_an_option_wins_and_the_conflict_is_shown(one):

@@ -58,7 +58,11 @@ FILES = {
         for n in STEPS
     ],
     "logging.jsonl": [
-        json.dumps({"loss": 2, "global_step/max_steps": f"{n}/63", "train_speed(s/it)": 4 + 30 / n}) for n in STEPS
+        *(
+            json.dumps({"loss": 2, "global_step/max_steps": f"{30 + 15 * n}/900", "elapsed_time": f"{n}m 30s"})
+            for n in STEPS
+        ),
+        json.dumps({"last_model_checkpoint": "checkpoint-180", "log_history": []}),
     ],
     "chart.csv": [
         '\ufeff"Step","a - b - iteration-time","a - b - iteration-time__MAX"',
