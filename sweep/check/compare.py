@@ -1,14 +1,14 @@
 """The differences between a run and its baseline, and what caused each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from sweep.check.matching import Pairing
+from sweep.check.matching import Keyed, edited_names
 from sweep.check.result import POINT_KEY, ROUNDING, WORKLOAD_KEY, Change, first_cases, place
 from sweep.layer_rows import format_layers, parse_layers
 from sweep.schema import MEASURED
@@ -23,7 +23,7 @@ LAYER_COUNTS = {
     **dict.fromkeys(("forward_flops", "hardware_flops", "activations_moved", "weights_moved"), "train_flops"),
 }
 COUNTS = {
-    **dict.fromkeys(("family", "train_flops", "parameters", "active_parameters", "tokens")),
+    **dict.fromkeys(("family", "flops_source", "train_flops", "parameters", "active_parameters", "tokens")),
     **{"forward_flops": "train_flops", "exact_flops": "train_flops", "trainable_parameters": "parameters"},
 }
 DEVICE = dict.fromkeys(("peak_tflops", "memory_bw_gbs"))
@@ -33,16 +33,35 @@ OUTCOMES = {
     **dict.fromkeys(("tokens_per_s_per_device", "step_time_low_s", "step_time_high_s", "days", "cost"), "step_time_s"),
     **dict.fromkeys(("mfu_bf16", "hfu"), "mfu"),
 }
-TEXTS = ("family", "status", "sharding", "recompute")
+TEXTS = ("family", "flops_source", "status", "sharding", "recompute")
 LAYOUT = ["tp", "pp", "cp", "ep", "vp", "micro_batch", "sharding", "recompute"]
 
 
 def compare(baseline: Run, run: Run, tolerance: float) -> list[Change]:
-    pairing, inputs = Pairing.of(baseline, run), _Inputs(baseline, run)
-    changes = [*_layer_changes(pairing, inputs), *_point_changes(pairing, inputs, tolerance)]
+    merged: dict[Change, Change] = {}
+    for change in _changes(baseline, run, tolerance):
+        # Changes of one kind are told by the first. Each figure of a device is a kind of its own.
+        kind = replace(change, cases=0, at="")
+        kind = kind if change.quantity in DEVICE else replace(kind, old=None, new=None)
+        merged[kind] = replace(merged[kind], cases=merged[kind].cases + change.cases) if kind in merged else change
+    changes = merged.values()
     # A new calibration moves every model, and must not bury the one whose layers changed.
     recounted = {change.model for change in changes if change.component}
     return sorted(changes, key=lambda change: (change.model not in recounted, str(change.model)))
+
+
+def _changes(baseline: Run, run: Run, tolerance: float) -> Iterator[Change]:
+    inputs, edited = _Inputs(baseline, run), edited_names(baseline, run)
+    values = ["layers", "component", *LAYER_COUNTS]
+    old, new = (Keyed(each, "layers", WORKLOAD_KEY, values, edited) for each in (baseline, run))
+    for rows in old.changed_in(new):
+        yield from _layer_changes(*rows, inputs)
+    values = [*COUNTS, *DEVICE, *OUTCOMES, *LAYOUT]
+    old, new = (Keyed(each, "points", POINT_KEY, values, edited) for each in (baseline, run))
+    yield from _unpaired("lost", old.missing_from(new))
+    yield from _unpaired("added", new.missing_from(old))
+    for rows in old.changed_in(new):
+        yield from _point_changes(*rows, inputs, tolerance)
 
 
 class _Inputs:
@@ -91,16 +110,15 @@ def _change(row: Mapping[str, Any], quantity: str, cases: int, cause: str) -> Ch
     return Change("changed", row["model"], quantity, cases, place(row), old=old, new=new, cause=cause)
 
 
-def _point_changes(pairing: Pairing, inputs: _Inputs, tolerance: float) -> Iterator[Change]:
-    values = [*COUNTS, *DEVICE, *OUTCOMES, *LAYOUT]
-    old, new = (_numbered(rows) for rows in pairing.unequal("points", POINT_KEY, values))
-    lonely: list[tuple[Literal["lost", "added"], pd.DataFrame]] = [
-        ("lost", old[~old.index.isin(new.index)]),
-        ("added", new[~new.index.isin(old.index)]),
-    ]
-    for kind, rows in lonely:
+def _unpaired(kind: Literal["lost", "added"], pieces: Iterable[pd.DataFrame]) -> Iterator[Change]:
+    for rows in pieces:
         yield from (Change(kind, row["model"], "point", n, place(row)) for row, n in first_cases(rows, ["model"]))
 
+
+def _point_changes(old: pd.DataFrame, new: pd.DataFrame, inputs: _Inputs, tolerance: float) -> Iterator[Change]:
+    old, new = _numbered(old), _numbered(new)
+    yield from _unpaired("lost", [old[~old.index.isin(new.index)]])
+    yield from _unpaired("added", [new[~new.index.isin(old.index)]])
     both = new.join(old.add_suffix("_old"), how="inner").reset_index(drop=True)
     counts, device = _unequal(both, COUNTS, EXACTLY), _unequal(both, DEVICE, EXACTLY)
     outcomes = _unequal(both, OUTCOMES, tolerance)
@@ -116,17 +134,12 @@ def _point_changes(pairing: Pairing, inputs: _Inputs, tolerance: float) -> Itera
     relaid = pd.DataFrame(_unequal(both, dict.fromkeys(LAYOUT), 0)).any(axis=1)
     tied = relaid & ~_unequal(both, {"step_time_s": None}, ROUNDING)["step_time_s"]
     outcomes |= {quantity: outcomes[quantity] & ~tied for quantity in ("memory_gb", "hfu")}
-    moved = both[pd.DataFrame(outcomes).any(axis=1)]
+    by = [*forms, "hardware", "hardware_edits", "count_changed", "device_changed"]
     for quantity, changed in outcomes.items():
-        merged: dict[tuple[str, str], Change] = {}
-        by = [*forms, "hardware", "hardware_edits", "count_changed", "device_changed"]
-        for row, cases in first_cases(moved[changed[moved.index]], by):
-            change = _change(row, quantity, 0, cause := inputs.of_outcome(row))
-            if quantity == "step_time_s" and (layouts := _new_layout(row)):
-                change = replace(change, at=f"{change.at} (now {layouts})")
-            first = merged.get((change.model, cause), change)
-            merged[change.model, cause] = replace(first, cases=first.cases + cases)
-        yield from merged.values()
+        for row, cases in first_cases(both[changed], by):
+            change = _change(row, quantity, cases, inputs.of_outcome(row))
+            layout = quantity == "step_time_s" and _new_layout(row)
+            yield replace(change, at=f"{change.at} (now {layout})") if layout else change
 
 
 def _new_layout(row: Mapping[str, Any]) -> str:
@@ -136,23 +149,20 @@ def _new_layout(row: Mapping[str, Any]) -> str:
 
 def _numbered(rows: pd.DataFrame) -> pd.DataFrame:
     """Indexed by key. Points that share one, as two runs in a log may, are paired in order of speed."""
-    rows = rows.drop_duplicates().sort_values(["seq_len", "step_time_s"], kind="stable")
+    if not rows["key"].is_unique:
+        rows = rows.drop_duplicates().sort_values("step_time_s", kind="stable")
     return rows.assign(repeat=rows.groupby("key").cumcount()).set_index(["key", "repeat"])
 
 
-def _layer_changes(pairing: Pairing, inputs: _Inputs) -> Iterator[Change]:
-    old, new = pairing.unequal("layers", WORKLOAD_KEY, ["layers", "component", *LAYER_COUNTS])
+def _layer_changes(old: pd.DataFrame, new: pd.DataFrame, inputs: _Inputs) -> Iterator[Change]:
     workloads = new.drop_duplicates("key")[[*WORKLOAD_KEY, "key"]].merge(
         old.drop_duplicates("key")[["key", "model_edits"]], on="key", suffixes=("", "_old")
     )
-    old, new = (rows[rows["key"].isin(workloads["key"])].fillna({"layers": ""}) for rows in (old, new))
+    old, new = (rows.fillna({"layers": ""}) for rows in (old, new))
     spans, on = _common_spans(pd.concat([old, new])), ["key", "span", "component"]
     old, new = (rows.merge(spans, on=["model", "layers"]).groupby(on)[list(LAYER_COUNTS)].sum() for rows in (old, new))
     # A component that one side lacks costs nothing there.
-    both = new.join(old.add_suffix("_old"), how="outer").fillna(0).reset_index().merge(workloads, on="key")
-    both = both.sort_values(["seq_len", "global_batch"], kind="stable")
-    both = both.sort_values("convention", key=lambda names: names != "exact", kind="stable")
-
+    both = workloads.merge(new.join(old.add_suffix("_old"), how="outer").fillna(0).reset_index(), on="key")
     for quantity, changed in _unequal(both, LAYER_COUNTS, EXACTLY).items():
         alike: dict[Change, list[int]] = defaultdict(list)
         for row, cases in first_cases(both[changed], ["model", "model_edits", "component", "span"]):

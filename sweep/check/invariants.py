@@ -29,7 +29,7 @@ SUMMED = ["train_flops", "forward_flops", "parameters"]
 ALWAYS = ["point", "model", "hardware", "status"]
 WHEN_OK = ["tokens_per_s_per_device", "peak_tflops", "mfu", "mfu_source"]
 WHEN_PREDICTED = ["family", "seq_len", "global_batch", "devices", "train_flops", "exact_flops", "step_time_s", "hfu"]
-OTHERS = ["workload_id", "reason", "active_parameters"]
+OTHERS = ["workload_id", "reason", "active_parameters", "flops_source"]
 
 
 def violations(run: Run) -> list[Violation]:
@@ -85,6 +85,8 @@ def _rules(run: Run, points: pd.DataFrame, totals: pd.DataFrame) -> Iterator[tup
     """An invariant, the points that break it, the wording for such a row, and a figure to word as `extra`."""
     ok = points["status"] == OK
     predicted = ok & (points["mfu_source"] != MEASURED)
+    # A model's own count is one number: it has no weights, and HFU stays by our count.
+    own = points["flops_source"].notna() & (points["flops_source"] != "flopslib")
     for columns, needed in ((ALWAYS, True), (WHEN_OK, ok), (WHEN_PREDICTED, predicted)):
         for column in columns:
             yield FILLED, needed & (points[column].isna() | (points[column] == np.inf)), f"{column} is missing", None
@@ -94,7 +96,7 @@ def _rules(run: Run, points: pd.DataFrame, totals: pd.DataFrame) -> Iterator[tup
     # A measured run may have only the FLOPs that its log gives.
     has_layers = (points["mfu_source"] != MEASURED) | points["workload_id"].isin(totals.index)
     # Adapters and prediction heads add weights to the layers that the model's own size leaves out.
-    as_published = (points["task"] == "pretrain") & (points["convention"] == "exact")
+    as_published = (points["task"] == "pretrain") & (points["convention"] == "exact") & ~own
     for column in SUMMED:
         apart = ~((of_point[column] - points[column]).abs() <= ROUNDING * points[column])
         apart &= as_published | (column != "parameters")
@@ -109,14 +111,10 @@ def _rules(run: Run, points: pd.DataFrame, totals: pd.DataFrame) -> Iterator[tup
 
     # A trainer's convention may charge work that nothing runs, so the bounds are on the MFU of the exact count.
     mfu, hfu = points["mfu"] * (points["exact_flops"] / points["train_flops"]).fillna(1), points["hfu"]
-    outside = (mfu <= 0) | (mfu > 1 + ROUNDING) | (mfu > hfu * (1 + ROUNDING)) | (hfu > 1 + ROUNDING)
+    outside = (mfu <= 0) | (mfu > 1 + ROUNDING) | (~own & (mfu > hfu * (1 + ROUNDING))) | (hfu > 1 + ROUNDING)
     yield BOUNDED, outside, "MFU is {extra:.4g} and HFU {hfu:.4g}", mfu
     implied = utilisation(
         *(points[c].to_numpy(float) for c in ("train_flops", "step_time_s", "devices", "peak_tflops"))
     )
-    yield (
-        CONSISTENT,
-        predicted & ((points["mfu"] / implied - 1).abs() > 1e-6),
-        "MFU is {mfu:.6g}, not {extra:.6g}",
-        implied,
-    )
+    off = predicted & ((points["mfu"] / implied - 1).abs() > 1e-6)
+    yield CONSISTENT, off, "MFU is {mfu:.6g}, not {extra:.6g}", implied

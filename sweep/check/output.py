@@ -49,7 +49,8 @@ def _added(result: Result) -> list[Change]:
 
 
 def _summary(result: Result) -> str:
-    parts = [f"it is not true that {invariant}" for invariant in dict.fromkeys(v.invariant for v in result.violations)]
+    failed = dict.fromkeys(f'"{violation.invariant}"' for violation in result.violations)
+    parts = [f"failed {', '.join(failed)}"] if failed else []
     if result.differences:
         models = _plural(len(_by_model(result.differences)), "model")
         parts.append(f"{_plural(len(result.differences), 'difference')} from the baseline, in {models}")

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from flopslib import catalogue
-from sweep import cli
+from sweep import cli, store
 from sweep.check import invariants
 from sweep.schema import LAYERS, POINTS
 
@@ -66,6 +66,28 @@ def test_order_and_sharding_do_not_matter(baseline, run_sweep):
     turned = ("convention=verl,exact", "sequence.length=8192,4096", f"model={','.join(MODELS[::-1])}")
     result = check(run_sweep(*turned, *FIXED, "hydra.sweeper.shard_size=5").folder, "--baseline", baseline)
     assert (result["exit_code"], result["changes"], result["compared"]) == (0, [], True)
+
+
+def test_differences_do_not_depend_on_how_the_runs_are_read(baseline, run_sweep, monkeypatch):
+    grid = ("convention=verl,exact", "sequence.length=16k,4k", f"model={','.join(MODELS[::-1])}", *FIXED)
+    after = run_sweep(*grid, "model.vocab_size=1024").folder
+    kinds = ("kind", "model", "layers", "component", "quantity", "cause", "cases")
+    whole = changes(check(after, "--baseline", baseline), *kinds)
+    assert {(kind, MODEL, None, None, "point", None, 2) for kind in ("lost", "added")} <= whole
+    assert ("changed", MODEL, None, "head", "train_flops", "config", 2) in whole
+    monkeypatch.setattr(store, "ROWS_PER_BATCH", 7)
+    assert changes(check(after, "--baseline", baseline), *kinds) == whole
+
+
+def test_a_model_that_counts_itself_passes_until_its_count_changes(run_sweep, write):
+    folders = []
+    for name, per_token in (("before", 6e10), ("after", 7e10)):
+        write(f"{name}.py", f"def flops(batch_size):\n    return batch_size * 4096 * {per_token}\n")
+        folders.append(run_sweep(f"model.flops_function={name}.py:flops").folder)
+    assert check(folders[0])["exit_code"] == 0
+    result = check(folders[1], "--baseline", folders[0])
+    assert result["exit_code"] == 1
+    assert ("own_count", 512 * 4096 * 6e10, 512 * 4096 * 7e10) in changes(result, "component", "old", "new")
 
 
 def test_a_new_top_k_names_that_models_experts_and_no_other_model(baseline, run_sweep, tmp_path, capsys):
