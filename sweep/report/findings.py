@@ -17,7 +17,7 @@ from sweep.store import Run
 
 COLUMNS = (
     *("point", "workload_id", "family", *SETTINGS, "status", "reason", "mfu_source", "source", "extrapolated"),
-    *("devices", "tp", "pp", "cp", "ep", "vp", "micro_batch", "sharding", "recompute", "search"),
+    *("devices", "tp", "pp", "cp", "ep", "vp", "micro_batch", "sharding", "recompute", "search", "flops_source"),
     *("train_flops", "exact_flops", "step_time_s", "step_time_low_s", "step_time_high_s", "tokens_per_s_per_device"),
     *("mfu", "hfu", "peak_tflops", "memory_bw_gbs", "memory_gb", "days", "cost", "logged_mfu", "predicted_mfu"),
     *(f"time_{part}_s" for part in TIME_PARTS),

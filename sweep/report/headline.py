@@ -5,18 +5,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sweep.report.axes import EXACT, NOT_SET
+from sweep.report.axes import EXACT, NOT_SET, Axis
 from sweep.report.findings import Findings
 from sweep.report.ranking import ranked
 from sweep.report.rejected import tally
-from sweep.report.rows import Array, firsts
+from sweep.report.rows import Array, firsts, spread, take
 from sweep.schema import OK
 
 Record = dict[str, Any]
 
-MOST_ROWS, MOST_DEVICES, MOST_REASONS = 40, 8, 8
+MOST_ROWS, MOST_DEVICES, MOST_REASONS = 50, 8, 8
 DEGREES = ("tp", "pp", "cp", "ep")
-SHORT_FORMS = {"": "{}", "sharding": "{}", "micro_batch": "mb{}", "vp": "vp{}"}
+LAYOUT_FORMS = {"vp": "vp{:.0f}", "micro_batch": "mb{:.0f}", "sharding": "{}", "recompute": "recompute={}"}
+USUAL = (NOT_SET, "full", "pretrain")
+OWN = "own:"
 
 
 class Table(NamedTuple):
@@ -46,17 +48,32 @@ def workload(point: Record) -> str:
     return " x ".join(filter(None, sizes))
 
 
-def setup(point: Record, findings: Findings) -> str:
+def _amount(tokens: float) -> str:
+    size, unit = next((scale for scale in ((1e12, "T"), (1e9, "B")) if tokens >= scale[0]), (1e6, "M"))
+    return f"{tokens / size:.4g}{unit} tokens"
+
+
+def setup(point: Record, findings: Findings, in_full: bool = False) -> str:
     """The layout, and whatever else tells this point from the others."""
-    layout = [f"{degree}{point[degree]:.0f}" for degree in DEGREES if point[degree] > 1]
-    others = []
-    for axis in findings.survey.free:
+    words = [f"{degree}{point[degree]:.0f}" for degree in DEGREES if point[degree] > 1]
+    varied = {axis.name: axis for axis in findings.survey.free}
+    for key, form in LAYOUT_FORMS.items():
+        telling = point[key] not in ("", "none") if isinstance(point[key], str) else point[key] > (key == "vp")
+        if telling and (in_full or f"parallel.{key}" in varied):
+            words.append(form.format(point[key]))
+    for axis in varied.values():
         key, value = axis.name.partition(".")[2], axis.label(point[axis.key])
-        unshown = axis.column == "parallel" and key not in ("", "devices", *DEGREES)
-        if value != NOT_SET and (unshown or axis.column in ("sequence", "task", "precision", "stack")):
-            others.append(SHORT_FORMS.get(key, f"{key}={{}}").format(value))
-    convention = point["convention"] if point["convention"] != EXACT else ""
-    return " ".join(filter(None, [*layout, *others, convention]))
+        if (value != NOT_SET if key else value not in USUAL) and axis.column in (
+            "sequence",
+            "task",
+            "precision",
+            "stack",
+        ):
+            words.append(f"{key}={value}" if key else value)
+    words += [_amount(point["token_budget"])] if "token_budget" in varied and point["token_budget"] > 0 else []
+    words += [f"at {point[price]:g}/h"] if (price := "price_per_device_hour") in varied and point[price] > 0 else []
+    count = "own count" if point["flops_source"].startswith(OWN) else point["convention"]
+    return " ".join(filter(None, [*words, count if count != EXACT else ""]))
 
 
 def counted(findings: Findings) -> str:
@@ -74,14 +91,27 @@ def best(findings: Findings, source: str, measure: str = "mfu") -> Array:
 
 
 def winners(findings: Findings, source: str, most: int) -> tuple[str, list[Record]]:
-    """A title and the best points: of each model where there are several."""
-    order = best(findings, source)
-    by_model = order[firsts(findings.points["model"][order])]
-    title = f"Best set-ups by {source} MFU"
-    if len(by_model) > 1 and len(order) > most:
-        order, title = by_model, f"Best set-up of each model by {source} MFU"
-        title += f", the first {most} of {len(order):,}" * (len(order) > most)
-    return title, findings.reader.records(findings.points, order[:most])
+    """A title and the best points. Where they are too many, each model's best, and if possible for one workload."""
+    points, order = findings.points, best(findings, source)
+    models = len(np.unique(points["model"][order]))
+    if models == 1 or len(order) <= most:
+        return f"Best set-ups by {source} MFU", findings.reader.records(points, order[:most])
+
+    title, alike = f"Best set-up of each model by {source} MFU", order
+    axes = [axis for axis in findings.survey.free if axis.column in ("seq_len", "sequence", "task")]
+    for axis in axes:
+        alike = alike[points[axis.key][alike] == axis.held]
+    if axes and findings.all_ranked and len(np.unique(points["model"][alike])) == models:
+        order, title = alike, f"{title}, at " + ", ".join(_held_value(axis) for axis in axes)
+    order = order[firsts(points["model"][order])]
+    if models > MOST_ROWS:
+        # The first few would all be of one kind, such as small dense models.
+        order, title = spread(order, most), f"{title}; {most} of {models:,}, evenly spaced"
+    return title, findings.reader.records(points, order)
+
+
+def _held_value(axis: Axis) -> str:
+    return f"{'length' if axis.name == 'seq_len' else axis.name} {axis.label(axis.held)}"
 
 
 def verdicts(findings: Findings, source: str) -> list[str]:
@@ -89,18 +119,43 @@ def verdicts(findings: Findings, source: str) -> list[str]:
     for measure, words, spec in (
         ("mfu", "Highest {} MFU: {}", ".1%"),
         ("tokens_per_s_per_device", "Highest {} speed: {} tokens/s per device", ",.0f"),
-        ("cost", "Lowest {} cost: {}", ",.0f"),
+        ("cost", "Lowest {} cost: {} for {}", ",.0f"),
     ):
         for point in findings.reader.records(findings.points, best(findings, source, measure)[:1]):
             where = f"{name(point, 'model')} on {cluster(point)}"
             details = ", ".join(filter(None, (where, f"{workload(point)} tokens", setup(point, findings))))
-            sentences.append(f"{words.format(source, number(point[measure], spec))}, for {details}.")
+            claim = words.format(source, number(point[measure], spec), _amount(point["token_budget"]))
+            sentences.append(f"{claim}, for {details}.")
     return sentences
+
+
+def caveats(findings: Findings) -> list[str]:
+    """Where the ranking does not compare like with like, or may not be the last word."""
+    ranking = take(findings.points, findings.points["ranked"])
+    priced = take(ranking, ranking["cost"] > 0)
+
+    def texts(column: str) -> list[str]:
+        known = findings.reader.texts(column)
+        return [known[code] for code in np.unique(ranking[column]).tolist() if code]
+
+    own = ", ".join(source.removeprefix(OWN) for source in texts("flops_source") if source.startswith(OWN))
+    notes = {
+        f"A model's own count ({own:.200}) replaces ours in its MFU, which may not compare with the others.": own,
+        "MFU is over each precision's own peak, so compare precisions by tokens/s.": len(texts("precision")) > 1,
+        "Every device has the same price here, so cost only follows speed.": len(np.unique(priced["hardware"])) > 1
+        and len(np.unique(priced["price_per_device_hour"])) == 1,
+        "Layouts come from the quick search, so search=exact may find faster ones.": "quick" in texts("search"),
+    }
+    return [note for note, applies in notes.items() if applies]
 
 
 def tables(findings: Findings) -> list[Table]:
     found = [*(_ranking(findings, source) for source in findings.counts), _matrix(findings), _conventions(findings)]
     return [table for table in (*found, rejections(findings)) if table.rows and len(table.header) > 1]
+
+
+def budget(points: list[Record]) -> dict[str, list[str]]:
+    return {key: [number(p[key], ".2g" if p[key] < 10 else ",.0f") for p in points] for key in ("days", "cost")}
 
 
 def _ranking(findings: Findings, source: str) -> Table:
@@ -109,11 +164,11 @@ def _ranking(findings: Findings, source: str) -> Table:
     columns = {
         "model": [name(point, "model") for point in points],
         "hardware": [name(point, "hardware") for point in points],
-        "set-up": [setup(point, findings) for point in points],
+        "set-up": [setup(point, findings, in_full=True) for point in points],
         "batch x length": [workload(point) for point in points],
         "MFU": [number(point["mfu"], ".1%") for point in points],
         **{title: [number(point[column]) for point in points] for title, column in figures.items()},
-        "cost": [number(point["cost"]) for point in points],
+        **budget(points),
     }
     filled = {title: cells for title, cells in columns.items() if any(cells)}
     rows = [list(cells) for cells in zip(*filled.values(), strict=True)]
@@ -131,7 +186,7 @@ def _held(findings: Findings, but: str = "") -> tuple[list[Record], str]:
         for a in axes
         if a.noted or not a.follows
     ]
-    shown = ("model", "hardware", "status", "convention", "mfu", "train_flops", "exact_flops")
+    shown = ("model", "hardware", "status", "convention", "mfu", "train_flops", "exact_flops", "flops_source")
     points = findings.reader.records({column: findings.points[column] for column in shown}, np.flatnonzero(kept))
     return points, f"At {'; '.join(words)}." if words else ""
 
@@ -161,6 +216,7 @@ def _conventions(findings: Findings) -> Table:
         (point["model"], point["convention"]): format(point["train_flops"] / point["exact_flops"] - 1, "+.1%")
         for point in points
         if point["convention"] != EXACT and point["exact_flops"] > 0 and point["train_flops"] > 0
+        if not point["flops_source"].startswith(OWN)
     }
     return _pivot("Each trainer's FLOPs against the exact count", note, cells)
 

@@ -39,6 +39,7 @@ def render(findings: Findings) -> dict[str, str]:
         "mark": MARK,
         "counted": headline.counted(findings),
         "verdicts": [sentence for source in findings.counts for sentence in headline.verdicts(findings, source)],
+        "caveats": headline.caveats(findings),
         "commands": [_command(reader, points, at) for s in findings.counts for at in headline.best(findings, s)[:1]],
         "tables": headline.tables(findings),
         "condensed": findings.condensed,

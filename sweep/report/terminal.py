@@ -11,21 +11,17 @@ from sweep.report import headline
 from sweep.report.findings import Findings
 
 MOST_LINES, MOST_REASONS, LONGEST_REASON, LONGEST_UNBROKEN = 14, 2, 160, 30
-_HEADER_LINES = 2
 
 
 def print_summary(findings: Findings, page: Path) -> None:
     for source in findings.counts:
-        room = MOST_LINES // len(findings.counts)
-        title, table = _best(findings, source, room)
-        # Long names take more than a line.
-        if (lines := len(out.render_lines(table)) - _HEADER_LINES) > room:
-            title, table = _best(findings, source, max(1, table.row_count * room // lines))
-        out.print(title, style="bold")
+        title, table = _best(findings, source, MOST_LINES // len(findings.counts))
+        out.print(printable(title), style="bold")
         out.print(table)
-    out.print(headline.counted(findings))
+    for line in (headline.counted(findings), *headline.caveats(findings)):
+        out.print(printable(line), soft_wrap=True)
     for status, model, reason, count in headline.rejections(findings).rows[:MOST_REASONS]:
-        out.print(printable(f"{count} {status}, such as {model}: {reason:.{LONGEST_REASON}}"))
+        out.print(printable(f"{count} {status}, such as {model}: {reason:.{LONGEST_REASON}}"), soft_wrap=True)
     out.print(printable(f"Report: {page}"), soft_wrap=True)
 
 
@@ -38,12 +34,15 @@ def _best(findings: Findings, source: str, rows: int) -> tuple[str, Table]:
         "set-up": [headline.setup(point, findings) for point in points],
         "MFU": [headline.number(point["mfu"], ".1%") for point in points],
         "tok/s/dev": [headline.number(point["tokens_per_s_per_device"]) for point in points],
+        **headline.budget(points),
     }
+    if any(columns["days"]) and len(set(columns["tokens"])) == 1:
+        title += f", {columns.pop('tokens')[0]} tokens a step"  # To leave room on an 80-column terminal.
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=0)
     for name, cells in columns.items():
-        figure = name in ("tokens", "MFU", "tok/s/dev")
-        unbroken = figure or (name == "model" and max(map(len, cells)) <= LONGEST_UNBROKEN)
+        figure = name not in ("model", "hardware", "set-up")
+        unbroken = figure or (name != "set-up" and max(map(len, cells)) <= LONGEST_UNBROKEN)
         table.add_column(name, justify="right" if figure else "left", no_wrap=unbroken, overflow="fold")
     for row in zip(*columns.values(), strict=True):
         table.add_row(*map(printable, row))

@@ -29,7 +29,7 @@ function waterfalls(exact, trainers) {
 }
 
 function conventionsSection(points) {
-  const charted = points.filter(point => point.charted && known(excess(point)));
+  const charted = points.filter(point => point.charted && !countsItself(point) && known(excess(point)));
   const trainers = distinct(charted, point => point.convention).filter(name => name !== "exact");
   if (!trainers.length) return [];
   const ofWorkload = axis => axis.name !== "convention" && ["seq_len", "global_batch", "model_edits", "sequence", "task"].includes(axis.column);

@@ -74,6 +74,7 @@ const formatter = options => {
 const whole = formatter({ maximumFractionDigits: 0 });
 const exactly = formatter({ maximumFractionDigits: 6 });
 const rounded = formatter({ maximumSignificantDigits: 3 });
+const compact = formatter({ notation: "compact", maximumSignificantDigits: 3 });
 const percent = formatter({ style: "percent", minimumFractionDigits: 1, maximumFractionDigits: 1 });
 const change = formatter({ style: "percent", minimumFractionDigits: 1, maximumFractionDigits: 1, signDisplay: "exceptZero" });
 const words = name => name.replaceAll("_", " ");
@@ -88,6 +89,8 @@ const MEASURES = {
 const axisLabel = (axis, value) => axis.labels ? axis.labels[value] ?? "" : exactly(value);
 const modelName = point => `${point.model} ${point.model_edits}`.trim();
 const deviceName = point => `${point.hardware} ${point.hardware_edits}`.trim();
+const countsItself = point => point.flops_source.startsWith("own:");
+const countOf = point => countsItself(point) ? point.flops_source : point.convention;
 const batchOf = point => [point.global_batch, point.seq_len].filter(known).map(whole).join(" × ");
 
 /** A measure at the slow and the fast end of a point's range of step times. */
@@ -106,5 +109,5 @@ function describe(point) {
   const devices = known(point.devices) ? `${whole(point.devices)} × ` : "";
   const task = point.task !== "pretrain" && point.task;
   return [`${modelName(point)} on ${devices}${deviceName(point)}`, `${batchOf(point)} tokens`, point.precision, task,
-    layoutOf(point), point.convention !== "exact" && `counted as ${point.convention}`].filter(Boolean);
+    layoutOf(point), countOf(point) !== "exact" && `counted as ${countOf(point)}`].filter(Boolean);
 }

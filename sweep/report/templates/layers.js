@@ -11,9 +11,11 @@ const PARTS = [
   ["dense MLP", "#f0dd62", /^mlp/],
   ["routed experts", "#e69f00", /^routed/],
   ["shared expert and router", "#b84a00", /^shared|^router|expert/],
+  ["hyper-connections and layer inputs", "#b9a5dc", /^hyper_connection|^per_layer_input/],
   ["LoRA", "#772255", /^lora/],
   ["embedding and head", "#a3a9b3", /^head|^embedding/],
   ["multi-token prediction", "#4d535c", /^mtp/],
+  ["model's own count", "#7d8ca3", /^own_count/],
   ["other", "#dcdfe4", /^/],
 ].map(([name, colour, pattern]) => ({ name, colour, pattern }));
 const PART_OF = new Map(distinct(LAYERS, row => row.component).map(name => [name, PARTS.find(part => part.pattern.test(name))]));

@@ -33,7 +33,7 @@ async function render() {
   const turn = ++drawing, points = filtered(POINTS), { scrollY } = window;
   const active = document.activeElement, within = active?.closest("section");
   document.body.ariaBusy = true;
-  undrawn.length = 0;
+  undrawn.clear();
   document.querySelectorAll(".js-plotly-plot").forEach(element => Plotly.purge(element));
   byId("nothing").hidden = points.length + filtered(REJECTED).length > 0;
   for (const [id, build] of Object.entries(SECTIONS)) {
@@ -46,11 +46,15 @@ async function render() {
   [...within?.querySelectorAll("[name]") ?? []].find(control => control.name === active.name)?.focus({ preventScroll: true });
   scrollTo({ top: scrollY });
 
-  // One chart at a time, so that the top of the page can be read and used meanwhile.
-  while (turn === drawing && undrawn.length) {
+  // One chart at a time, the nearest to the reader first. The rest follow unasked, so that the page prints whole.
+  const distance = chart => Math.abs(chart.getBoundingClientRect().top - innerHeight / 3);
+  while (turn === drawing && undrawn.size) {
     await new Promise(resume => setTimeout(resume, window.Plotly ? 0 : 50));
     if (!window.Plotly) document.body.append(h("script", { text: byId("plotly").text }));
-    if (turn === drawing) await undrawn.shift()();
+    if (turn !== drawing) return;
+    const nearest = [...undrawn.keys()].reduce((a, b) => distance(b) < distance(a) ? b : a), draw = undrawn.get(nearest);
+    undrawn.delete(nearest);
+    await draw();
   }
   if (turn === drawing) document.body.ariaBusy = false;
 }

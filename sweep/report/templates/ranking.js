@@ -7,7 +7,7 @@ function verdict(points, measure) {
   const [point] = ranked(points, measure);
   if (!point) return null;
   const { best, show } = MEASURES[measure], [where, ...how] = describe(point), range = rangeOf(point, measure);
-  const beside = measure === "cost" ? `for ${formatter({ notation: "compact", maximumSignificantDigits: 3 })(point.token_budget)} tokens in ${rounded(point.days)} days`
+  const beside = measure === "cost" ? `for ${compact(point.token_budget)} tokens in ${rounded(point.days)} days`
     : range[1] > range[0] && `range ${range.map(show).join(" to ")}`;
   return h("div", { className: "card" },
     h("div", { className: "note" }, points.length > 1 ? best : MEASURES[measure].title, " ", h("span", { className: `tag ${point.mfu_source}` }, point.mfu_source)),
@@ -19,7 +19,9 @@ function summary(points, source) {
   const best = [...groupBy(ranked(points, "mfu"), point => point.model).values()].map(rows => rows[0]);
   const name = point => [h("b", null, modelName(point)), ` (${percent(point.mfu)} on ${deviceName(point)})`];
   return best.length > 1 && h("p", null, `Of ${whole(best.length)} models, each at its best set-up, `, name(best[0]),
-    ` has the highest ${source} MFU and `, name(best.at(-1)), " the lowest.");
+    ` has the highest ${source} MFU and `, name(best.at(-1)), " the lowest.",
+    distinct(best, point => `${point.seq_len} ${point.sequence} ${point.task}`).length > 1
+      && " Their workloads differ.");
 }
 
 function commandOf(point) {
@@ -48,14 +50,18 @@ function rankingSection(points) {
   const columns = [
     text("model", modelName, "name"),
     figure("MFU", point => point.mfu, percent),
+    ifVaried("source", point => point.mfu_source),
     figure("tokens/s/device", point => point.tokens_per_s_per_device),
     figure("memory (GB)", point => point.memory_gb),
     figure("days", point => point.days, rounded),
     figure("cost", point => point.cost),
+    ifVaried("budget", point => compact(point.token_budget)),
+    ifVaried("price/hour", point => exactly(point.price_per_device_hour)),
     text("hardware", deviceName),
     figure("devices", point => point.devices),
     text("batch × length", batchOf),
-    ...["mfu_source", "sequence", "task", "convention", "precision", "stack"].map(name => ifVaried(name.replace("mfu_", ""), point => point[name])),
+    ifVaried("count", countOf),
+    ...["sequence", "task", "precision", "stack"].map(name => ifVaried(name, point => point[name])),
     text("layout", layoutOf, "prose"),
     ...["hfu", "step_time_s", "step_time_low_s", "step_time_high_s", "extrapolated", "command"].map(name => ({ ...text(name, point => point[name]), hidden: true })),
   ];
@@ -64,9 +70,6 @@ function rankingSection(points) {
     controls(all.length > 1 && menu("rank by", measures.map(name => [name, MEASURES[name].title]), rankBy, value => { state.rankBy = value; }),
       canFold && toggle("Only each model's best", "onePerModel")),
     table("ranking", columns, rows, { detail: commandOf }),
-    all.some(point => point.search === "quick") && note("These layouts come from the quick search, so a full one may find a faster layout."),
     !DATA.allRanked && rows === all && note("This condensed table lists the best set-ups overall and of each model and device, so further down it skips some."),
-    distinct(all, point => point.precision).length > 1
-      && note("MFU is over the peak of each row's own precision, so a faster fp8 run can have the lower MFU. Compare precisions by tokens/s."),
   ];
 }

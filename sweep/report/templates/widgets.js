@@ -100,7 +100,7 @@ function short(name, most = narrow.matches ? 22 : 34) {
   return inert(name.length <= most ? name : `${name.slice(0, most / 2 - 1)}…${name.slice(1 - most / 2)}`);
 }
 
-const undrawn = [];
+const undrawn = new Map();
 
 /** A chart, drawn once it is on the page. `x` and `y` are plotly axes with a plain `title`. */
 function chart(traces, { x, y, height = 320, ...layout }) {
@@ -110,7 +110,7 @@ function chart(traces, { x, y, height = 320, ...layout }) {
   });
   const element = h("div", { className: "chart", role: "img", style: { height: `${height}px` },
     ariaLabel: `Chart: ${[y.title, x.title].filter(Boolean).join(" against ")}` });
-  undrawn.push(() => Plotly.newPlot(element, traces.map(trace => ({ hoverinfo: "text", ...trace })), {
+  undrawn.set(element, () => Plotly.newPlot(element, traces.map(trace => ({ hoverinfo: "text", ...trace })), {
     xaxis: axis(x), yaxis: axis(y), showlegend: false, hovermode: "closest", margin: { l: 8, r: 16, t: 8, b: 8 },
     font: { family: FONT, size: 12, color: INK }, hoverlabel: { align: "left", bgcolor: "white", font: { color: INK } },
     ...layout,
@@ -119,11 +119,11 @@ function chart(traces, { x, y, height = 320, ...layout }) {
 }
 
 /** Horizontal bars, one line for each name. Positions, not categories, so that a name is never read as a date. */
-function bars(names, traces, x, layout) {
+function bars(names, traces, x) {
   const places = names.map((_, place) => place);
   return chart(traces.map(trace => ({ type: "bar", orientation: "h", y: places, ...trace })), {
     x, y: { tickvals: places, ticktext: names.map(name => short(name)), range: [names.length - 0.5, -0.5], showgrid: false },
-    height: 62 + (names.length > 16 ? 19 : 24) * Math.max(names.length, 1.5), barmode: "stack", bargap: 0.25, ...layout,
+    height: 62 + (names.length > 16 ? 19 : 24) * Math.max(names.length, 1.5), minreducedheight: 24, barmode: "stack", bargap: 0.25,
   });
 }
 

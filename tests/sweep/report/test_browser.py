@@ -85,6 +85,31 @@ def test_one_point_fits_a_phone_and_leaves_out_empty_sections(run_sweep, visit):
     page = visit(run_sweep().folder, width=375)
     assert sections(page) == ["ranking", "layers", "trust"]
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+    tick, title = (page.locator(f".chart {part}").first.bounding_box() for part in (".xtick", ".xtitle"))
+    assert tick["y"] + tick["height"] <= title["y"]
+
+
+def test_the_chart_in_view_is_drawn_first(large, visit):
+    run, _ = large
+    publish([run], run.folder)
+    page = visit(run.folder, width=375)
+    page.evaluate("""() => {
+        const draw = Plotly.newPlot;
+        window.drawn = [];
+        Plotly.newPlot = (chart, ...rest) => drawn.push(chart) && draw(chart, ...rest);
+        [...document.querySelectorAll(".chart")].at(-1).scrollIntoView({ block: "center" });
+        document.querySelector("[name=onePerModel]").dispatchEvent(new Event("change"));
+    }""")
+    settle(page)
+    assert page.evaluate("[...document.querySelectorAll('.chart')].map(chart => drawn.indexOf(chart))")[-1] == 0
+
+
+def test_an_own_count_is_labelled(stored, visit):
+    run = stored(2, model=["ours", "mine"], flops_source=["flopslib", "own:mine.py:flops"], mfu=[0.4, 0.5])
+    publish([run], run.folder)
+    page = visit(run.folder)
+    assert [row["count"] for row in export(page, "ranking")] == ["own:mine.py:flops", "exact"]
+    assert "own count (mine.py:flops)" in page.inner_text("#ranking")
 
 
 def test_a_large_run_says_what_it_condensed(large, visit):

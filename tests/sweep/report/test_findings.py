@@ -99,6 +99,19 @@ def test_a_generous_convention_does_not_win_the_ranking(stored):
     assert table(findings, "trainer").rows == [["dense", "+50.0%"]]
 
 
+def test_an_own_count_is_labelled_and_has_no_conventions(stored):
+    findings = gather([stored(2, convention=["exact", "verl"], flops_source="own:mine.py:flops")])
+    (ranking,) = headline.tables(findings)
+    assert ranking.rows[0][2] == "own count"
+    assert "mine.py:flops" in headline.caveats(findings)[0]
+
+
+def test_rows_name_their_whole_layout_and_what_tells_them_apart(stored):
+    run = stored(2, tp=2, vp=1, micro_batch=4, sharding="zero1", recompute="full", token_budget=[3e11, 15e12])
+    setups = [row[2] for row in table(gather([run]), "Best").rows]
+    assert setups == [f"tp2 mb4 zero1 recompute=full {budget} tokens" for budget in ("300B", "15T")]
+
+
 def test_rejected_points_are_counted_by_kind_and_never_ranked(stored):
     run = stored(
         4,

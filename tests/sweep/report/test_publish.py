@@ -19,7 +19,30 @@ def test_the_summary_is_short_and_names_its_source(stored, capsys):
     *lines, path = capsys.readouterr().out.splitlines()
     assert len(lines) <= 24 and max(map(len, lines)) <= 80
     assert "predicted MFU" in lines[0] and "qwen3-coder-480b-99" in lines[3] and "49.5%" in lines[3]
+    assert "14 of 100" in lines[0] and lines[-2].startswith("qwen3-coder-480b-0 ")
     assert path == f"Report: {run.folder / 'report.html'}"
+
+
+def test_the_summary_shows_every_model_for_one_workload(stored, capsys):
+    model, length = np.indices((48, 2)).reshape(2, -1)
+    names = Labels(model, [f"model-{n}" for n in range(48)])
+    # Odd models do best at 32k, which must not lift them over the others.
+    run = stored(96, model=names, seq_len=4096 << 3 * length, mfu=0.6 - model / 100 + 0.3 * length * (model % 2))
+    publish([run], run.folder)
+    title, _, _, *rows, _, _ = capsys.readouterr().out.splitlines()
+    assert title.endswith("at length 4,096")
+    assert [(row.split()[0], row.split()[-2]) for row in rows] == [(f"model-{n}", f"{60 - n}.0%") for n in range(48)]
+
+
+def test_a_budget_shows_days_and_cost_and_one_price_for_two_devices_is_named(stored, capsys):
+    budget = {"token_budget": 1e12, "days": [12.3, 6.44], "cost": [359_416, 197_933]}
+    run = stored(2, hardware=["h100-sxm", "b200"], price_per_device_hour=2.5, **budget)
+    publish([run], run.folder)
+    for text in (capsys.readouterr().out, (run.folder / "report.md").read_text()):
+        assert all(words in text for words in (" 6.4 ", "359,416", "Every device has the same price"))
+    run = stored(2, hardware=["h100-sxm", "b200"], price_per_device_hour=[2.5, 5], **budget)
+    publish([run], run.folder)
+    assert "same price" not in capsys.readouterr().out
 
 
 def test_several_runs_get_a_new_folder(stored, tmp_path, monkeypatch):
