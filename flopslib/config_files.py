@@ -10,17 +10,35 @@ import yaml
 from flopslib import catalogue
 from flopslib.errors import InputError, unknown
 
-MAX_FILE_BYTES = 16 * 2**20
+MAX_JSON_MB, MAX_YAML_MB = 16, 0.25
+MAX_YAML_VALUES = 100_000
 YAML_SUFFIXES = (".yaml", ".yml")
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
+class _BoundedLoader(yaml.SafeLoader):
+    """An alias counts as all that it stands for: a few nested ones could otherwise fill the memory."""
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        pending, values = [node], 0
+        while pending:
+            if isinstance(inner := pending.pop().value, list):
+                pending += (part for item in inner for part in (item if isinstance(item, tuple) else [item]))
+                if (values := values + len(inner)) > MAX_YAML_VALUES:
+                    raise ValueError(f"with its aliases written out, it holds over {MAX_YAML_VALUES:,} values.")
+        return super().construct_document(node)
+
+
 def locate(source: str) -> Path:
     """The file that `source` names. Anything on disk comes before the Hub."""
-    path = Path(source).expanduser()
-    if path.is_dir():
+    try:
+        path = Path(source).expanduser()
+        exists = bool(source) and path.exists()
+    except (OSError, RuntimeError) as error:
+        raise InputError(f"Cannot read {source:.200}: {getattr(error, 'strerror', error)}") from None
+    if exists and path.is_dir():
         return path / "config.json"
-    if path.exists() or path.suffix.lower() in (".json", *YAML_SUFFIXES):
+    if exists or path.suffix.lower() in (".json", *YAML_SUFFIXES):
         return path
     if HUB_ID.fullmatch(source) and not path.parent.is_dir():
         return _download(source)
@@ -30,22 +48,27 @@ def locate(source: str) -> Path:
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
+    if not isinstance(values := read_values(path), dict):
+        raise InputError(f"{path} is not a config: it holds no keys.")
+    return values
+
+
+def read_values(path: Path) -> Any:
+    limit = MAX_YAML_MB if is_yaml(path) else MAX_JSON_MB
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is not a config: it is over {MAX_FILE_BYTES // 2**20} MB.")
+            data = file.read(int(limit * 2**20) + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+    if len(data) > limit * 2**20:
+        raise InputError(f"{path} is not a config: it is over {limit} MB.")
     try:
-        values = yaml.safe_load(data) if is_yaml(path) else json.loads(data)
+        return yaml.load(data, _BoundedLoader) if is_yaml(path) else json.loads(data)
     except RecursionError:
         raise InputError(f"{path} is not a config: it is nested too deeply.") from None
     except (ValueError, yaml.YAMLError) as error:
-        raise InputError(f"{path} is not valid {'YAML' if is_yaml(path) else 'JSON'}: {error}") from None
-    if not isinstance(values, dict):
-        raise InputError(f"{path} is not a config: it holds no keys.")
-    return values
+        reason = " ".join(str(error).split())
+        raise InputError(f"{path} is not valid {'YAML' if is_yaml(path) else 'JSON'}: {reason}") from None
 
 
 def is_yaml(path: Path) -> bool:

@@ -4,12 +4,11 @@ import math
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString
+from hydra.core.override_parser.types import Override, Quote, QuotedString, RangeSweep
 from hydra.errors import HydraException
 
 from flopslib.errors import InputError, unknown
@@ -18,6 +17,7 @@ from flopslib.validation import SUFFIXED_SIZE, parse_size
 MAX_AXIS_VALUES = 1_000_000
 MAX_POINTS = 100_000_000
 BUNDLED_GROUPS = ("model", "sequence", "batch", "hardware", "parallel", "task", "experiment")
+OWN_OPTION = " Your own go in --config-dir, as GROUP/NAME.yaml."
 _PATH_KEY = re.compile(r"path$|\.dir$|^\+*calibration$|flops_function$")
 _RANGE = re.compile(r"range\([^()]*\)")
 
@@ -69,7 +69,7 @@ def unknown_option(group: str, given: object, options: Collection[str]) -> Input
         "model": "For a config.json, its folder or a Hub id, write model=hf model.path=PATH.",
         "hardware": "`sweep list hardware` shows them all.",
     }
-    return unknown("device" if group == "hardware" else group, given, options, hints.get(group, ""))
+    return unknown("device" if group == "hardware" else group, given, options, hints.get(group, "") + OWN_OPTION)
 
 
 def _parse(parser: OverridesParser, line: str) -> Override:
@@ -111,6 +111,9 @@ def _axis(override: Override, loader: ConfigLoader, is_group: Callable[[str], bo
     if group and not override.is_delete() and (odd := [v for v in values if not isinstance(v, str | list)]):
         raise unknown_option(key, odd[0], loader.get_group_options(override.key_or_group))
 
+    if key in BUNDLED_GROUPS and any(isinstance(value, list) for value in values):
+        raise InputError(f"{override.input_line} would merge these into one {key}. For an axis write {key}=a,b.")
+
     prefix = override.get_key_element().removesuffix(key)
     if key in BUNDLED_GROUPS and group and prefix != "~":
         prefix = ""
@@ -127,10 +130,9 @@ def _parsed_values(override: Override) -> list[Any]:
         raise InputError(f"Hydra's own settings cannot be swept: {override.input_line}. Quote a value with a comma.")
     if not override.is_discrete_sweep():
         raise InputError(f"{override.input_line} is not a list of values. Use a list, range() or glob().")
-    try:
-        values = list(islice(override.sweep_iterator(), MAX_AXIS_VALUES + 1))
-    except (ValueError, HydraException) as error:
-        raise InputError(f"Cannot read {override.input_line}: {error}.") from None
-    if len(values) > MAX_AXIS_VALUES:
-        raise InputError(f"{override.input_line:.120} has over {MAX_AXIS_VALUES:,} values, which is the limit.")
-    return values
+    if isinstance(span := override._value, RangeSweep):
+        if not span.step:
+            raise InputError(f"{override.input_line} has a step of 0.")
+        if not (span.stop - span.start) / span.step <= MAX_AXIS_VALUES:
+            raise InputError(f"{override.input_line} has over {MAX_AXIS_VALUES:,} values, which is the limit.")
+    return list(override.sweep_iterator())

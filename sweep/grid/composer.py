@@ -10,6 +10,7 @@ from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.defaults_list import create_defaults_list
 from hydra._internal.hydra import Hydra
+from hydra._internal.sources_registry import SourcesRegistry
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.default_element import ResultDefault
@@ -23,6 +24,7 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from flopslib.catalogue import CONF
 from flopslib.errors import InputError
 from sweep.grid.axes import Axis, read_axes, unknown_option
+from sweep.grid.user_files import UserFiles
 
 PRIMARY_CONFIG = "flopslib"
 LAUNCHER_EXTRAS = {"joblib": "joblib", "submitit_local": "submitit", "submitit_slurm": "submitit", "ray": "ray"}
@@ -44,11 +46,14 @@ class Composer:
     def __init__(self, config_dirs: Sequence[str], config_name: str = PRIMARY_CONFIG) -> None:
         version.setbase("1.3")
         search_path = create_config_search_path(str(CONF))
+        SourcesRegistry.instance().register(UserFiles)
         for folder in config_dirs:
             if not (path := Path(folder).expanduser()).is_dir():
                 raise InputError(f"--config-dir {folder} is not a folder.")
             # Ahead of ours: Hydra would silently pass over a user's file that is named like a bundled one.
-            search_path.prepend("command-line", f"file://{path.absolute()}", SearchPathQuery(provider="main"))
+            search_path.prepend(
+                "command-line", f"{UserFiles.scheme()}://{path.absolute()}", SearchPathQuery(provider="main")
+            )
         GlobalHydra.instance().clear()
         self.hydra = Hydra.create_main_hydra2("sweep", search_path)
         self.loader = cast(ConfigLoaderImpl, self.hydra.config_loader)
@@ -123,7 +128,9 @@ def explained() -> Iterator[None]:
         raise _missing(error) from None
     except MissingMandatoryValue as error:
         raise InputError(f"{error.full_key} needs a value: add {error.full_key}=...") from None
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError, RecursionError) as error:
+    except RecursionError:
+        raise InputError("The config is nested too deeply, or a defaults list includes its own file.") from None
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
         causes = (" ".join(str(cause).split()) for cause in (error, error.__cause__) if cause)
         raise InputError(" ".join(causes).strip()) from None
 

@@ -147,7 +147,8 @@ def test_a_newer_format_is_refused_by_name(run_sweep):
 )
 def test_launchers_write_the_same_tables(assert_undisturbed, tmp_path, plugin, settings):
     pytest.importorskip(f"hydra_plugins.hydra_{plugin}_launcher")
-    arguments = [*GRID, "hydra.sweeper.shard_size=70", *settings, "hydra.sweep.dir=launched"]
+    (tmp_path / "conf").mkdir()
+    arguments = [*GRID, "--config-dir=conf", "hydra.sweeper.shard_size=70", *settings, "hydra.sweep.dir=launched"]
     # Keep Ray on the loopback. Without this file at home it asks cloud metadata services where it runs.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("{}")
     local = {"HOME": str(tmp_path), "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}

@@ -104,6 +104,11 @@ def test_the_families_experiment_has_every_family_of_the_catalogue_and_all_fit(r
     assert points.mfu.between(0.01, 0.8).all()
 
 
+def test_an_experiment_saved_on_windows(run_sweep, tables, write):
+    write("conf/experiment/mine.yaml", "\ufeff# @package _global_\r\nprecision: FP8\r\n")
+    assert tables(run_sweep("-cd", "conf", "experiment=mine").folder)[0].precision.item() == "fp8"
+
+
 def test_a_key_of_ones_own_may_feed_an_interpolation(run_sweep, tables):
     points, _ = tables(run_sweep("+n=64,128", "sequence.length=${n}", "batch.size=${n}").folder)
     assert list(points.tokens) == [64**2, 128**2]
@@ -159,6 +164,13 @@ def test_an_own_count_replaces_ours_and_its_failure_is_a_row(run_sweep, tables, 
         ("hydra.sweeper.shard_size=0", "shard_size is 0"),
         ("--config-dir nowhere", "not a folder"),
         ("-cd conf model=broken", "broken.yaml"),
+        ("-cd conf model=aliases", "over 100,000 values"),
+        ("-cd conf model=deep", "deep.yaml is not a config: it is nested too deeply"),
+        ("-cd conf model=loop", "includes its own file"),
+        ("-cd conf experiment=bare", "# @package _global_"),
+        ("-cd conf experiment=listed", "For an axis write model=a,b"),
+        ("batch.size=shuffle(range(1,1000000000))", "1,000,000 values"),
+        ("batch.size=range(1,9,0)", "a step of 0"),
         ("batch.size=(", "Cannot read"),
         ("lsit", "Did you mean 'list'"),
         ("list modles", "Did you mean 'models'"),
@@ -167,6 +179,16 @@ def test_an_own_count_replaces_ours_and_its_failure_is_a_row(run_sweep, tables, 
 def test_refusals_are_one_message_and_leave_nothing(arguments, message, write, tmp_path, monkeypatch, capsys):
     write("odd.json", '{"model_type": "lama"}')
     write("conf/model/broken.yaml", "a: [")
+    write(
+        "conf/model/aliases.yaml",
+        "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)),
+    )
+    write("conf/model/deep.yaml", "a: " + "[" * 1000 + "]" * 1000)
+    write("conf/model/loop.yaml", "defaults: [loop]")
+    write("conf/experiment/bare.yaml", "precision: fp8")
+    write(
+        "conf/experiment/listed.yaml", "# @package _global_\nhydra: {sweeper: {params: {model: [gpt2, gpt2-medium]}}}"
+    )
     monkeypatch.chdir(tmp_path)
     assert cli.main(arguments.split()) == 2
     [line] = capsys.readouterr().err.splitlines()
