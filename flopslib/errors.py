@@ -18,7 +18,7 @@ def unknown(kind: str, given: object, choices: Iterable[str], hint: str = "") ->
     containing = [choice for choice in lowered if typed and typed in choice]
     similar = difflib.get_close_matches(typed, lowered)
     nearest = [lowered[choice] for choice in dict.fromkeys(containing or similar)][:6]
-    sentences = [f"Unknown {kind} {given!r}."]
+    sentences = [f"Unknown {kind} {given!r:.200}."]
     if nearest:
         sentences.append(f"Did you mean {' or '.join(map(repr, nearest))}?")
     elif len(valid) <= MOST_CHOICES_LISTED:

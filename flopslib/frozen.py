@@ -28,6 +28,7 @@ class Frozen:
         self.layers: set[int] = set()
         self._components: set[Component] = set()
         self._modules: set[str] = set()
+        self._tied: set[str] = set()
         for name in names:
             if span := _LAYERS.fullmatch(name):
                 self.layers.update(_indices(span, len(architecture.layers)))
@@ -39,7 +40,9 @@ class Frozen:
             self._resolve([(block, op) for block in architecture.distinct_blocks() for op in block.ops], architecture)
 
     def holds(self, block: Block, op: Op) -> bool:
-        return op.component in self._components or bool(self._modules and self._modules & _modules(block, op))
+        if op.component in self._components or (self._tied and block.path(op) in self._tied):
+            return True
+        return bool(self._modules and self._modules & _modules(block, op))
 
     def _resolve(self, ops: list[tuple[Block, Op]], architecture: Architecture) -> None:
         known = {name for block, op in ops if op.weights_read or op.parameters for name in _modules(block, op)}
@@ -49,7 +52,7 @@ class Frozen:
         tied: list[tuple[Block, Op]] = [(block, op) for block, op in ops if isinstance(op, Linear) and op.tied]
         tied += [(block, block.ops[0]) for block in architecture.embedding[:1] if tied]
         if any(self.holds(*use) for use in tied):
-            self._modules.update(block.path(op) for block, op in tied)
+            self._tied = {block.path(op) for block, op in tied}
 
 
 def _indices(span: re.Match[str], depth: int) -> range:

@@ -1,7 +1,7 @@
 """Sums over the lengths of documents, at the speed that a call in a training loop deserves."""
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import hypot
 from operator import index, mul
 from typing import Any
@@ -16,7 +16,7 @@ A document that is x tokens longer than `start` gets (a x + b x²) / 2 from that
 """
 
 # From this many documents on, an array repays the cost of making it.
-_MANY = 200
+_MANY, _MANY_FOR_FUNCTIONS = 200, 24
 # Below this many tokens, a float's square root of the sum of squares gives the sum back exactly.
 _EXACT_IN_FLOAT = 2**24
 
@@ -52,8 +52,8 @@ def total_over(pieces: Pieces, lengths: Any) -> int:
         lengths = lengths.tolist() if hasattr(lengths, "tolist") else lengths
         if not isinstance(lengths, list | tuple):
             lengths = positive_integers(lengths, "seq_lens")
-    if len(lengths) >= _MANY and (doubled := _doubled_total_as_array(pieces, lengths)) is not None:
-        return doubled // 2
+    if len(lengths) >= _MANY and (array := _as_array(lengths)) is not None:
+        return _total_of_array(pieces, array)
     try:
         # Anything but Python's integers makes a sum of another type.
         plain = type(lengths[0]) is int and type(tokens := sum(lengths)) is int and min(lengths) > 0
@@ -77,24 +77,40 @@ def total_over(pieces: Pieces, lengths: Any) -> int:
     return doubled // 2
 
 
+def total_with(pieces: Pieces, functions: Iterable[tuple[Callable[[Any], Any], int]], lengths: Any) -> int:
+    """As `total_over`, plus weighted functions that take a length or an array, and stay under its square."""
+    if type(lengths) is not list:
+        lengths = positive_integers(lengths, "seq_lens")
+    if len(lengths) >= _MANY_FOR_FUNCTIONS and (array := _as_array(lengths)) is not None:
+        return _total_of_array(pieces, array) + sum([weight * int(of(array).sum()) for of, weight in functions])
+    total = total_over(pieces, lengths)
+    for of, weight in functions:
+        for length in lengths:
+            total += weight * of(index(length))
+    return total
+
+
 def _longer(lengths: Sequence[int], start: int) -> list[int]:
     return [length for length in lengths if length > start]
 
 
-def _doubled_total_as_array(pieces: Pieces, lengths: Sequence[int]) -> int | None:
-    """None unless all lengths are positive integers whose squares add up within 64 bits."""
+def _as_array(lengths: Sequence[int]) -> Any:
+    """None unless all lengths are positive integers whose squares add up well within 64 bits."""
     import numpy as np
 
     try:
         array = np.frombuffer(struct.Struct(f"{len(lengths)}q").pack(*lengths), np.int64)
     except (struct.error, TypeError):
         return None
-    longest = array.item(array.argmax())
-    if array.item(array.argmin()) <= 0 or len(lengths) * longest**2 >= 2**63:
-        return None
+    fits = array.item(array.argmin()) > 0 and len(lengths) * array.item(array.argmax()) ** 2 < 2**61
+    return array if fits else None
+
+
+def _total_of_array(pieces: Pieces, array: Any) -> int:
+    import numpy as np
+
     doubled = 0
     for start, a, b in pieces:
-        if start < longest:
-            beyond = np.maximum(array, start) - start if start else array
-            doubled += a * int(np.add.reduce(beyond)) + b * int(beyond.dot(beyond))
-    return doubled
+        beyond = np.maximum(array, start) - start if start else array
+        doubled += a * int(np.add.reduce(beyond)) + b * int(beyond.dot(beyond))
+    return doubled // 2

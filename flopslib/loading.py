@@ -13,6 +13,8 @@ from flopslib.model import Model
 from flopslib.own_count import METHOD, OwnCount, find_function
 from flopslib.validation import Rate, Settings
 
+_PARTS = ("text_config", "vision_config", "audio_config")
+
 
 class ModelEntry(Settings):
     """A model's YAML: `path` or `model_type`, and as further keys the config values to set."""
@@ -25,15 +27,18 @@ class ModelEntry(Settings):
     published_parameters: Rate | None = None
     """The size that the model's makers state, for checks. It bears on no count."""
 
+    def base(self) -> dict[str, Any]:
+        """The config that the further keys edit."""
+        if self.path:
+            return config_files.read_mapping(config_files.locate(self.path))
+        return {"model_type": self.model_type}
+
     def build(self, name: str) -> Model:
         if self.path and self.model_type:
             raise InputError("Give either path or model_type. To read a config.json in a sweep, add model=hf.")
         if not (self.path or self.model_type or self.flops_function):
             raise InputError("A model needs a path or a model_type.")
-        base = {"model_type": self.model_type}
-        if self.path:
-            base = config_files.read_mapping(config_files.locate(self.path))
-        edits = self.model_extra or {}
+        base, edits = self.base(), self.model_extra or {}
         own_count = None
         if self.flops_function:
             find_function(self.flops_function)
@@ -43,6 +48,8 @@ class ModelEntry(Settings):
 
 def load(source: object) -> Model:
     """Load a catalogue name, a config.json, its folder, a model's YAML, a Hub id, a dict, or a config or model."""
+    if isinstance(source, Model):
+        return source
     if not isinstance(source, str | os.PathLike):
         return _from_object(source)
     name = os.fsdecode(source)
@@ -57,14 +64,20 @@ def load(source: object) -> Model:
 
 def _from_object(source: Any) -> Model:
     holder = source if isinstance(source, Mapping) else getattr(source, "config", source)
-    if isinstance(holder, Mapping):
-        config = dict(holder)
-    else:
-        config = holder.to_dict() if hasattr(holder, "to_dict") else dict(getattr(holder, "__dict__", {}))
+    config = dict(_keys_of(holder))
+    config |= {part: keys for part in _PARTS if (keys := _keys_of(config.get(part)))}
     owner = next((thing for thing in (source, holder) if hasattr(thing, METHOD)), None)
+    if not (config or owner or isinstance(holder, Mapping)):
+        raise InputError(f"A model is a name, a path, a dict or a config, not {source!r:.80}.")
     own_count = None if owner is None else OwnCount(f"{type(owner).__name__}.{METHOD}", getattr(owner, METHOD))
     name = config.get("_name_or_path") or config.get("model_type") or type(source).__name__
     return _build(str(name), config, {}, own_count)
+
+
+def _keys_of(config: Any) -> Mapping[str, Any]:
+    if isinstance(config, Mapping):
+        return config
+    return config.to_dict() if hasattr(config, "to_dict") else getattr(config, "__dict__", {})
 
 
 def _build(

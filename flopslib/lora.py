@@ -1,5 +1,6 @@
 """LoRA: which modules get an adapter, and the operations that an adapter adds."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -9,9 +10,10 @@ from pydantic import Field
 from flopslib.architecture import Architecture, Block
 from flopslib.errors import unknown
 from flopslib.ops import Component, Embedding, Linear, Op
-from flopslib.validation import Settings, Size
+from flopslib.validation import Settings, Size, split_names
 
 ALL_LINEAR = "all-linear"
+_NAME = re.compile(r"(?!.*layers\.\d)[\w.-]+")
 
 
 class _Arguments(Settings):
@@ -27,10 +29,10 @@ class LoRA:
     targets: tuple[str, ...]
 
     def __init__(self, rank: int, targets: str | Iterable[str] = ALL_LINEAR) -> None:
-        names = [targets] if isinstance(targets, str) else targets
-        given = _Arguments.read({"rank": rank, "targets": names}, "LoRA ")
+        given = _Arguments.read({"rank": rank, "targets": split_names(targets)}, "LoRA ")
+        names = {ALL_LINEAR if name.lower() == ALL_LINEAR else name for name in given.targets}
         object.__setattr__(self, "rank", given.rank)
-        object.__setattr__(self, "targets", tuple(sorted(set(given.targets))))
+        object.__setattr__(self, "targets", tuple(sorted(names)))
 
     def check(self, architecture: Architecture) -> None:
         """Refuse a target that names no module: a misspelt one would lower the count unnoticed."""
@@ -38,6 +40,8 @@ class LoRA:
         for target in self.targets:
             if target not in names:
                 hint = "Routed experts are adapted as 'experts'." if "experts" in names else ""
+                if not _NAME.fullmatch(target):
+                    hint = "A target is no pattern, and holds for every layer. Leave out layers or a tower with frozen."
                 raise unknown("LoRA target", target, (name for name in names if "." not in name), hint)
 
     def adapter(self, block: Block, op: Op) -> tuple[Op, ...]:

@@ -9,12 +9,12 @@ from flopslib.conventions import stages
 from flopslib.conventions.switches import Subject
 from flopslib.count import CostTable, Terms, tabulate, total_of
 from flopslib.errors import InputError, about
-from flopslib.lengths import sum_of_pieces, total_over
+from flopslib.lengths import sum_of_pieces, total_over, total_with
 from flopslib.own_count import OwnCount
 from flopslib.recipe import FULL_TRAINING, Recipe, RecipeKeywords
 from flopslib.step import Step
 from flopslib.walk import Site, walk
-from flopslib.workload import Batch
+from flopslib.workload import Batch, PerDocument
 
 MAX_PARAMETERS = 10**18
 _MOST_COUNTERS = 256
@@ -74,16 +74,18 @@ class Model:
     def counter(self, recipe: Recipe = FULL_TRAINING) -> Counting:
         """`train_flops` of text under one recipe, with all work done beforehand that the lengths do not change."""
         terms = self.cost_table(Batch([1]), recipe).train_terms
-        if all(statistic.pieces() for statistic in terms):
-            return partial(total_over, sum_of_pieces((per.pieces(), flops) for per, flops in terms.items()))
-        return partial(_total_of_lengths, terms)
+        if not all(per.pieces() or isinstance(per, PerDocument) for per in terms):
+            return partial(_total_of_lengths, terms)
+        pieces = sum_of_pieces((per.pieces(), flops) for per, flops in terms.items())
+        functions = [(per.of, flops) for per, flops in terms.items() if isinstance(per, PerDocument)]
+        return partial(total_with, pieces, functions) if functions else partial(total_over, pieces)
 
     @cached_property
     def _full_training(self) -> Counting:
         return self.counter()
 
     def _counter_for(self, keywords: RecipeKeywords) -> Counting:
-        key = tuple(keywords.items())
+        key = tuple([(name, tuple(value) if type(value) is list else value) for name, value in keywords.items()])
         try:
             return self._counters[key]
         except KeyError:

@@ -18,4 +18,4 @@ def mtp_head(architecture: Architecture) -> Layer:
     """A norm of its own, and the model's head again."""
     logits = architecture.logits
     norm = Scale("norm", Component.NORM, (INPUT,), logits.inputs, logits.inputs)
-    return Block("", (norm,)), Block("", (replace(logits, reads=(INPUT,), tied=True),))
+    return Block("", (norm,)), Block("", (replace(logits, reads=(INPUT,)),))

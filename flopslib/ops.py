@@ -142,7 +142,7 @@ class Linear(Op):
     copies: int = 1
     visited: int = 1
     tied: bool = False
-    """Its weight is the embedding's, and is counted there."""
+    """Its weight is another operation's, such as the embedding's, and is counted there."""
     in_all_linear: bool = True
     """It is an `nn.Linear` that LoRA's "all-linear" adapts."""
     per: Statistic = TOKENS
@@ -155,7 +155,7 @@ class Linear(Op):
 
     @property
     def parameters(self) -> int:
-        return self.bias * self.outputs if self.tied else self.weights_read
+        return 0 if self.tied else self.weights_read
 
     @property
     def active_parameters(self) -> int:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from flopslib.errors import InputError, unknown
 from flopslib.lora import LoRA
-from flopslib.validation import Count, Settings
+from flopslib.validation import Count, Settings, split_names
 
 RECOMPUTE = ("none", "selective", "full")
 CONVENTIONS = ("exact", "verl", "maxtext", "megatron")
@@ -47,9 +47,10 @@ class Recipe:
         if not isinstance(self.lora, LoRA | None):
             raise InputError(f"lora must be a flopslib.LoRA(rank, targets), not {self.lora!r:.80}.")
         for name, choices in (("recompute", RECOMPUTE), ("convention", CONVENTIONS)):
-            if getattr(self, name) not in choices:
+            if (choice := str(getattr(self, name)).lower()) not in choices:
                 raise unknown(name, getattr(self, name), choices)
-        frozen = [self.frozen] if isinstance(self.frozen, str) else self.frozen
+            vars(self)[name] = choice
+        frozen = () if self.frozen is None else split_names(self.frozen)
         given = _Arguments.read({"frozen": frozen, "forward_only": self.forward_only, "mtp_layers": self.mtp_layers})
         vars(self).update(given, frozen=tuple(sorted(set(given.frozen))))
 

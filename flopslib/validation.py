@@ -27,6 +27,11 @@ def parse_size(value: Any) -> Any:
     return int(value) if isinstance(value, Integral) else value
 
 
+def split_names(names: Any) -> Any:
+    """Names typed as one text, such as `q_proj,v_proj`, as a list. Pydantic judges everything else."""
+    return names.replace(",", " ").split() if isinstance(names, str) else names
+
+
 Size = Annotated[int, Field(gt=0, le=MAX_SIZE), BeforeValidator(parse_size)]
 Count = Annotated[int, Field(ge=0, le=MAX_SIZE), BeforeValidator(parse_size)]
 Rate = Annotated[float, Field(gt=0, allow_inf_nan=False)]

@@ -1,6 +1,7 @@
 """The walk over a description that every pass shares."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from flopslib.architecture import Architecture, Block, Layer
 from flopslib.frozen import Frozen
 from flopslib.gradients import STREAM, Needy, Passes, Use, Visit, backward, with_cores_recomputed, with_layer_recomputed
 from flopslib.mtp import mtp_head, mtp_merge
-from flopslib.ops import Component, Op, Product
+from flopslib.ops import Component, Linear, Op, Product
 from flopslib.recipe import Recipe
 
 
@@ -55,7 +56,9 @@ def walk(architecture: Architecture, recipe: Recipe, has_images: bool = False) -
         text.needy = before_head
         yield from text.through(Section.MTP_MERGE, [mtp_merge(architecture)] * depth)
         yield from text.through(Section.MTP_LAYER, [architecture.mtp_layer or architecture.layers[-1]] * depth)
-        yield from text.through(Section.MTP_HEAD, [mtp_head(architecture)] * depth)
+        for site in text.through(Section.MTP_HEAD, [mtp_head(architecture)] * depth):
+            # The head's weight is shared, and so is its adapter.
+            yield site._replace(op=replace(site.op, tied=True)) if isinstance(site.op, Linear) else site
 
 
 class _Stream:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from flopslib.errors import InputError
-from flopslib.lengths import Pieces, positive_integers, total_over
+from flopslib.lengths import Pieces, positive_integers, total_over, total_with
 from flopslib.validation import Settings, Size
 
 Grid = tuple[int, int, int]
@@ -80,6 +80,18 @@ class Statistic:
     def total(self, batch: Batch) -> float:
         """An exact integer, unless a trainer's convention takes a mean."""
         return total_over(self.pieces(), batch.lengths)
+
+
+@dataclass(frozen=True)
+class PerDocument(Statistic):
+    """A sum over the documents of some other function of the length."""
+
+    def of(self, length: Any) -> Any:
+        """Plain arithmetic, so that it takes one length or an array of them."""
+        raise NotImplementedError
+
+    def total(self, batch: Batch) -> int:
+        return total_with((), ((self.of, 1),), batch.lengths)
 
 
 @dataclass(frozen=True)

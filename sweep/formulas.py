@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import fields
 from itertools import groupby
 
@@ -61,7 +62,7 @@ def short(number: float) -> str:
     return f"{rounded / 1000**power:#.4g} {_PREFIXES[power]}" if power else f"{number:.0f}"
 
 
-def layer_ranges(layers: tuple[int, ...]) -> str:
+def layer_ranges(layers: Sequence[int], separator: str = ", ") -> str:
     """`0-2, 4-6, 8`."""
     runs = [[layer for _, layer in run] for _, run in groupby(enumerate(layers), lambda pair: pair[1] - pair[0])]
-    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return separator.join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)

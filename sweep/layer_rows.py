@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from flopslib.count import CostTable
 from flopslib.errors import InputError
 from flopslib.ops import Component
 from sweep.columns import Labels, build_table, take
+from sweep.formulas import layer_ranges
 from sweep.schema import LAYERS
 
 if TYPE_CHECKING:
@@ -61,8 +61,7 @@ def _is_own_count(table: CostTable) -> bool:
 
 def format_layers(indices: Sequence[int]) -> str | None:
     """(0, 1, 2, 5) as "0-2,5"."""
-    runs = ([index for _, index in run] for _, run in groupby(enumerate(indices), lambda pair: pair[1] - pair[0]))
-    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs) or None
+    return layer_ranges(indices, ",") or None
 
 
 def parse_layers(text: str) -> list[int]:

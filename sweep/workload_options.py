@@ -12,14 +12,12 @@ class _Images(Settings):
     image: list[tuple[Size, Size, Size]]
 
 
-def add_image_and_lora(parser: argparse.ArgumentParser) -> None:
+def add_shared(parser: argparse.ArgumentParser) -> None:
+    """The model, its images and LoRA."""
+    parser.add_argument("model", help="a catalogue name, a config.json, its folder, a model's YAML or a Hub id")
     parser.add_argument("--image", action="append", default=[], metavar="T,H,W", help="a patch grid; repeat for more")
     parser.add_argument("--lora-rank", metavar="R", help="train LoRA adapters of this rank")
     parser.add_argument("--lora-targets", metavar="NAME,...", help=f"their modules (default: {ALL_LINEAR})")
-
-
-def names(typed: str) -> list[str]:
-    return typed.replace(",", " ").split()
 
 
 def images(args: argparse.Namespace) -> list[tuple[int, int, int]]:
@@ -32,4 +30,4 @@ def images(args: argparse.Namespace) -> list[tuple[int, int, int]]:
 def lora(args: argparse.Namespace) -> LoRA | None:
     if args.lora_targets and not args.lora_rank:
         raise InputError("--lora-targets needs --lora-rank.")
-    return LoRA(args.lora_rank, names(args.lora_targets or ALL_LINEAR)) if args.lora_rank else None
+    return LoRA(args.lora_rank, args.lora_targets or ALL_LINEAR) if args.lora_rank else None

@@ -1,17 +1,18 @@
 """Sparse attention whose indexer pools the keys into groups, and picks whole groups."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from flopslib.blocks.sparse import PART, detached, token_indexer
 from flopslib.blocks.stack import IN, reused
 from flopslib.errors import InputError
-from flopslib.masks import CompressedPairs
+from flopslib.masks import CompressedPairs, groups_seen
 from flopslib.ops import Component, IndexerCore, Linear, Op, Scale
-from flopslib.workload import Batch, CausalPairs, Statistic
+from flopslib.workload import PerDocument
 
 
 @dataclass(frozen=True)
-class PooledPairs(Statistic):
+class PooledPairs(PerDocument):
     """Each query reads `top_k` keys in finished groups of `pool`, and with `tail` its unfinished group too."""
 
     pool: int
@@ -22,11 +23,9 @@ class PooledPairs(Statistic):
         if self.top_k % self.pool:
             raise InputError(f"The indexer picks groups of {self.pool} keys, so it cannot pick {self.top_k} keys.")
 
-    def total(self, batch: Batch) -> int:
-        picked = self.pool * CompressedPairs(self.pool, self.top_k // self.pool).total(batch)
-        if not self.tail:
-            return picked
-        return picked + CausalPairs().total(batch) - self.pool * CompressedPairs(self.pool).total(batch)
+    def of(self, length: Any) -> Any:
+        picked = self.pool * groups_seen(length, self.pool, self.top_k // self.pool)
+        return picked + groups_seen(length, 1) - self.pool * groups_seen(length, self.pool) if self.tail else picked
 
 
 @reused

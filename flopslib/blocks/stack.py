@@ -48,5 +48,7 @@ def embedding(entries: int, width: int, name: str = "embed_tokens") -> Layer:
 
 @reused
 def head(vocabulary: int, width: int, tied: bool, norm: Block | None = None, bias: bool = False) -> Layer:
-    logits = Linear("lm_head", Component.HEAD, IN, width, vocabulary, bias, tied=tied, in_all_linear=False)
-    return norm or rms_norm("norm", width), Block("", (logits,))
+    logits = Linear("lm_head", Component.HEAD, IN, width, vocabulary, tied=tied, in_all_linear=False)
+    # The bias stands apart, since it is the head's own even where the weight is the embedding's.
+    offset = Scale("lm_head.bias", Component.HEAD, (logits.name,), vocabulary, 0)
+    return norm or rms_norm("norm", width), Block("", (logits, offset) if bias else (logits,))

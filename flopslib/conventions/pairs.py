@@ -1,10 +1,11 @@
 """The trainers' forms for query-key pairs. Most count half a square, so each statistic here is twice the pairs."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from flopslib.lengths import Pieces
 from flopslib.masks import ChunkedPairs
-from flopslib.workload import Batch, CausalPairs, Statistic
+from flopslib.workload import Batch, CausalPairs, PerDocument, Statistic
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,11 @@ class Rectangles(Statistic):
 
 
 @dataclass(frozen=True)
-class ChunkSquares(Statistic):
+class ChunkSquares(PerDocument):
     chunk: int
 
-    def total(self, batch: Batch) -> int:
-        return 2 * ChunkedPairs(self.chunk).total(batch) - batch.tokens
+    def of(self, length: Any) -> Any:
+        return 2 * ChunkedPairs(self.chunk).of(length) - length
 
 
 @dataclass(frozen=True)

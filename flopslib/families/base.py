@@ -1,18 +1,15 @@
 """What all families share. A family's fields are the config keys it reads, with the defaults of `transformers`."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import model_validator
 
 from flopslib import blocks
 from flopslib.architecture import Architecture, Block, Layer
 from flopslib.errors import InputError, unknown
-from flopslib.validation import Settings, Size
-
-MAX_LAYERS = 10_000
-Depth = Annotated[Size, Field(le=MAX_LAYERS)]
+from flopslib.families.keys import ConfigPart, Depth, Uncountable, fitted, spelt
+from flopslib.validation import Size
 
 FULL, SLIDING, LINEAR, INDEXED = "full_attention", "sliding_attention", "linear_attention", "indexed_attention"
 DENSE, SPARSE = "dense", "sparse"
@@ -23,82 +20,7 @@ OLD_LAYER_TYPES = {
     "minimax_m3_sparse": INDEXED,
 }
 
-_EXPERT_COUNTS = {"num_experts", "num_local_experts", "n_routed_experts", "moe_num_experts"}
-
 Rules = dict[str, Callable[[int], object]]
-
-
-def aliased(default: object, *keys: str) -> Any:
-    """A field that `transformers` reads under several keys, its own name among them. The first that is set wins."""
-    return Field(default, validation_alias=AliasChoices(*keys))
-
-
-def spelt(spellings: Mapping[Any, str]) -> BeforeValidator:
-    """For a list with an entry per layer, which may hold other `spellings`, or be a string of their letters."""
-
-    def respell(entries: Any) -> Any:
-        if not isinstance(entries, list | tuple | str):
-            return entries
-        if len(entries) > MAX_LAYERS:
-            raise ValueError(f"should list at most {MAX_LAYERS} layers")
-        return [spellings.get(entry, str(entry)) if isinstance(entry, str | int) else entry for entry in entries]
-
-    return BeforeValidator(respell)
-
-
-def _refuse_if_set(value: object) -> object:
-    if value:
-        raise ValueError("this option cannot be counted")
-    return value
-
-
-Uncountable = Annotated[object, AfterValidator(_refuse_if_set)]
-"""An option that changes the model in a way that the family does not describe."""
-
-
-def unknown_key(key: str, known: set[str]) -> InputError:
-    """The error for an edit of a key that is not read."""
-    if key in _EXPERT_COUNTS and (own := known & _EXPERT_COUNTS):
-        return InputError(f"Unknown key {key!r}. This model type calls it {min(own)!r}.")
-    return unknown("key", key, known, "Only keys that bear on the count can be set.")
-
-
-class ConfigPart(Settings):
-    """A config as `transformers` reads it, so keys that do not bear on the count pass unread."""
-
-    model_config = ConfigDict(extra="ignore")
-
-    @classmethod
-    @cache
-    def other_names(cls) -> dict[str, str]:
-        """The field that each alias sets."""
-        choices = {name: field.validation_alias for name, field in cls.model_fields.items()}
-        lists = {name: alias.choices for name, alias in choices.items() if isinstance(alias, AliasChoices)}
-        return {str(key): name for name, keys in lists.items() for key in keys}
-
-    @model_validator(mode="before")
-    @classmethod
-    def _skip_null_aliases(cls, values: Any) -> Any:
-        if not isinstance(values, Mapping):
-            return values
-        fields = cls.other_names()
-        filled = {name for key, name in fields.items() if values.get(key) is not None}
-        nulls = [key for key, name in fields.items() if name in filled and values.get(key, key) is None]
-        return {key: value for key, value in values.items() if key not in nulls} if nulls else values
-
-    def given(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.model_fields_set}
-
-    def edited(self, edits: Mapping[str, Any]) -> Self:
-        """A copy with other values. Here an unread key is an error: whoever typed it expects an effect."""
-        values, fields = self.given(), type(self).model_fields
-        for key, value in edits.items():
-            name = self.other_names().get(key, key)
-            if name not in fields:
-                raise unknown_key(key, self.known_keys())
-            part = getattr(self, name)
-            values[name] = part.edited(value) if isinstance(part, ConfigPart) and isinstance(value, Mapping) else value
-        return self.read(values)
 
 
 class Family(ConfigPart):
@@ -147,11 +69,24 @@ class Decoder(Family):
         # Saved configs spell their lists out. Kept, such a list would mask an edit of the keys that it came from.
         before = self.derived_lists()
         edited = super().edited({key: None for key in before if before[key] == getattr(self, key)} | dict(edits))
+        if "num_hidden_layers" in edits:
+            edited = edited.with_lists_fitted()
         if before and edited.num_hidden_layers == self.num_hidden_layers:
             for key, derived in edited.derived_lists().items():
                 if derived != before.get(key, derived) and edited.architecture() == self.architecture():
                     raise InputError(f"The config's own {key} overrides this edit. Set {key} to null as well.")
         return edited
+
+    def with_lists_fitted(self) -> Self:
+        depth, lists = self.num_hidden_layers, {key: getattr(self, key) for key in self.listed_keys()}
+        unfit = {key: listed for key, listed in lists.items() if isinstance(listed, tuple) and len(listed) != depth}
+        return (
+            Family.edited(self, {key: fitted(key, listed, depth) for key, listed in unfit.items()}) if unfit else self
+        )
+
+    def listed_keys(self) -> set[str]:
+        """The keys that may hold an entry for each layer."""
+        return set(self.rules())
 
     def mixer(self, index: int) -> Block:
         raise NotImplementedError

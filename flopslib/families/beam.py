@@ -3,7 +3,8 @@
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.wiring import feeding, output_gated
-from flopslib.families.base import FULL, Depth, WindowedDecoder, full_every
+from flopslib.families.base import FULL, WindowedDecoder, full_every
+from flopslib.families.keys import Depth
 from flopslib.families.sparse_layers import SparseLayers
 from flopslib.ops import Component, Scale
 from flopslib.validation import Size

@@ -3,7 +3,8 @@
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.wiring import side_by_side
-from flopslib.families.base import Depth, GroupedQueryDecoder, WindowedDecoder, full_every
+from flopslib.families.base import GroupedQueryDecoder, WindowedDecoder, full_every
+from flopslib.families.keys import Depth
 from flopslib.validation import Size
 
 

@@ -6,7 +6,8 @@ from flopslib import blocks
 from flopslib.architecture import Block
 from flopslib.blocks.sparse import token_indexer
 from flopslib.errors import InputError
-from flopslib.families.base import DENSE, SPARSE, Decoder, Depth, Rules, aliased
+from flopslib.families.base import DENSE, SPARSE, Decoder, Rules
+from flopslib.families.keys import Depth, aliased
 from flopslib.masks import SelectedPairs
 from flopslib.ops import Op
 from flopslib.validation import Count, Size

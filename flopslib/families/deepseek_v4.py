@@ -1,7 +1,7 @@
 """DeepSeek-V4."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import model_validator
 
@@ -9,7 +9,8 @@ from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks import compressed
 from flopslib.errors import unknown
-from flopslib.families.base import SLIDING, Decoder, Depth, Rules, aliased, spelt
+from flopslib.families.base import SLIDING, Decoder, Rules
+from flopslib.families.keys import Depth, aliased, spelt
 from flopslib.validation import Size
 
 LIGHT, HEAVY = "compressed_sparse_attention", "heavily_compressed_attention"
@@ -61,6 +62,10 @@ class DeepseekV4(Decoder):
         if self.layer_types is None or len(self.layer_types) < self.num_hidden_layers:
             return self.entry("layer_types", index)
         return self.layer_types[index]
+
+    def edited(self, edits: Mapping[str, Any]) -> Self:
+        own_layers = self.layer_types and self.layer_types[: self.num_hidden_layers]
+        return Decoder.edited(self.model_copy(update={"layer_types": own_layers}), edits)
 
     def attention(self, kind: object) -> Block:
         light = self.compress_rate_csa

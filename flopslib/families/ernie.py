@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.wiring import feeding
-from flopslib.families.base import Depth, GroupedQueryDecoder, aliased
+from flopslib.families.base import GroupedQueryDecoder
+from flopslib.families.keys import Depth, aliased
 from flopslib.ops import Component, Op, Scale
 from flopslib.validation import Count, Size
 

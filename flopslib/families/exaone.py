@@ -3,7 +3,8 @@
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.errors import InputError
-from flopslib.families.base import FULL, SLIDING, Depth, WindowedDecoder, full_every
+from flopslib.families.base import FULL, SLIDING, WindowedDecoder, full_every
+from flopslib.families.keys import Depth
 from flopslib.families.sparse_layers import SparseLayers
 from flopslib.validation import Count, Size
 

@@ -4,7 +4,8 @@ from typing import Any
 
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
-from flopslib.families.base import Depth, GroupedQueryDecoder, Uncountable, WindowedDecoder, full_every
+from flopslib.families.base import GroupedQueryDecoder, WindowedDecoder, full_every
+from flopslib.families.keys import Depth, Pattern, Uncountable
 from flopslib.validation import Size
 
 
@@ -49,7 +50,7 @@ class Gemma2(Gemma, WindowedDecoder):
 
 class Gemma3Text(Gemma2):
     vocab_size: Size = 262208
-    sliding_window_pattern: Size = 6
+    sliding_window_pattern: Pattern = 6
 
     def pattern(self, index: int) -> str:
         return full_every(self.sliding_window_pattern, index)

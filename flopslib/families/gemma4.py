@@ -9,8 +9,9 @@ from flopslib import blocks
 from flopslib.architecture import Architecture, Block, Layer
 from flopslib.blocks import gemma4
 from flopslib.errors import InputError
-from flopslib.families.base import FULL, OLD_LAYER_TYPES, Depth, full_every, spelt
+from flopslib.families.base import FULL, OLD_LAYER_TYPES, full_every
 from flopslib.families.gemma import Gemma2
+from flopslib.families.keys import Depth, spelt
 from flopslib.validation import Count, Settings, Size
 
 

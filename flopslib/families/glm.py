@@ -4,9 +4,10 @@ from typing import ClassVar
 
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
-from flopslib.families.base import Depth, GroupedQueryDecoder, aliased
+from flopslib.families.base import GroupedQueryDecoder
 from flopslib.families.deepseek import LatentDecoder
 from flopslib.families.glm_moe import Glm4Moe
+from flopslib.families.keys import Depth, aliased
 from flopslib.families.sparse_layers import SparseLayers
 from flopslib.validation import Count, Size
 

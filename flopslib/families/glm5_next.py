@@ -5,8 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.compressed import hyper_connection
 from flopslib.blocks.pooled import PooledPairs, gated_pool_indexer
-from flopslib.families.base import FULL, INDEXED, LINEAR, OLD_LAYER_TYPES, Depth, aliased, full_every, spelt
+from flopslib.families.base import FULL, INDEXED, LINEAR, OLD_LAYER_TYPES, full_every
 from flopslib.families.glm_moe import SharedIndexers
+from flopslib.families.keys import Depth, aliased, spelt
 from flopslib.families.kimi_linear import LowRankDeltaHybrid
 from flopslib.validation import Count, Size
 

@@ -5,8 +5,9 @@ from typing import Annotated
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.errors import InputError
-from flopslib.families.base import Decoder, Depth, GroupedQueryDecoder, Rules, aliased, spelt
+from flopslib.families.base import Decoder, GroupedQueryDecoder, Rules
 from flopslib.families.deepseek import DeepseekExperts, DeepseekV32
+from flopslib.families.keys import Depth, Offset, aliased, spelt
 from flopslib.ops import Op
 from flopslib.validation import Count, Size
 
@@ -36,8 +37,8 @@ class SharedIndexers(Decoder):
     indexer_types: Annotated[tuple[str, ...] | None, spelt({"F": OWN, "S": SHARED})] = aliased(
         None, "indexer_types", "index_topk_pattern"
     )
-    index_topk_freq: Count = 1
-    index_skip_topk_offset: Count = 2
+    index_topk_freq: Offset = 1
+    index_skip_topk_offset: Offset = 2
 
     def indexer_type(self, index: int) -> str:
         return SHARED if max(index + 1 - self.index_skip_topk_offset, 0) % (self.index_topk_freq or 1) else OWN

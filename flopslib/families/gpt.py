@@ -3,7 +3,8 @@
 from flopslib import blocks
 from flopslib.architecture import Layer
 from flopslib.errors import InputError
-from flopslib.families.base import Decoder, Depth, Uncountable, aliased
+from flopslib.families.base import Decoder
+from flopslib.families.keys import Depth, Uncountable, aliased
 from flopslib.validation import Size
 
 

@@ -2,7 +2,8 @@
 
 from flopslib import blocks
 from flopslib.architecture import Block
-from flopslib.families.base import Depth, WindowedDecoder, aliased, full_every
+from flopslib.families.base import WindowedDecoder, full_every
+from flopslib.families.keys import Depth, aliased
 from flopslib.validation import Size
 
 

@@ -5,7 +5,8 @@ from typing import Annotated, Any, ClassVar
 from flopslib import blocks
 from flopslib.architecture import Block
 from flopslib.blocks.wiring import side_by_side
-from flopslib.families.base import LINEAR, OLD_LAYER_TYPES, Depth, GroupedQueryDecoder, PatternedDecoder, aliased, spelt
+from flopslib.families.base import LINEAR, OLD_LAYER_TYPES, GroupedQueryDecoder, PatternedDecoder
+from flopslib.families.keys import Depth, aliased, spelt
 from flopslib.families.mamba import MambaMixer
 from flopslib.validation import Count, Size
 

@@ -9,9 +9,10 @@ from flopslib.blocks.sparse import token_indexer
 from flopslib.blocks.streams import unmixed_connection
 from flopslib.blocks.wiring import feeding, output_gated, renamed
 from flopslib.errors import InputError
-from flopslib.families.base import Depth, GroupedQueryDecoder, aliased
+from flopslib.families.base import GroupedQueryDecoder
 from flopslib.families.deepseek import LatentDecoder
 from flopslib.families.glm_moe import SharedIndexers
+from flopslib.families.keys import Depth, aliased
 from flopslib.families.sparse_layers import SparseLayers
 from flopslib.masks import SelectedPairs
 from flopslib.ops import Component, Scale
@@ -44,6 +45,9 @@ class HunyuanMoe(HunyuanDense):
 
     num_experts: Size = aliased(1, "num_local_experts", "num_experts")
     moe_topk: Size | tuple[Size, ...] = aliased(1, "num_experts_per_tok", "moe_topk")
+
+    def listed_keys(self) -> set[str]:
+        return {"moe_topk"}
 
     def feed_forward(self, index: int) -> Block:
         width, inner, top_k = self.hidden_size, self.intermediate_size, self.moe_topk

@@ -3,7 +3,8 @@
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.inkling import convolved_attention, depth_attention, short_convolution
-from flopslib.families.base import Decoder, Depth, Rules, aliased
+from flopslib.families.base import Decoder, Rules
+from flopslib.families.keys import Depth, aliased
 from flopslib.validation import Size
 
 GLOBAL, LOCAL = "hybrid", "hybrid_sliding"

@@ -9,19 +9,9 @@ from flopslib.architecture import Block
 from flopslib.blocks.kda import kimi_delta_attention
 from flopslib.blocks.wiring import output_gated
 from flopslib.errors import InputError
-from flopslib.families.base import (
-    FULL,
-    LINEAR,
-    OLD_LAYER_TYPES,
-    ConfigPart,
-    Depth,
-    Rules,
-    Uncountable,
-    aliased,
-    full_every,
-    spelt,
-)
+from flopslib.families.base import FULL, LINEAR, OLD_LAYER_TYPES, Rules, full_every
 from flopslib.families.deepseek import LatentDecoder
+from flopslib.families.keys import ConfigPart, Depth, Uncountable, aliased, spelt
 from flopslib.families.sparse_layers import SparseLayers
 from flopslib.validation import Count, Size
 

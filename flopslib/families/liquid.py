@@ -8,7 +8,8 @@ from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.wiring import renamed
 from flopslib.errors import InputError
-from flopslib.families.base import FULL, Depth, PatternedDecoder, Rules, aliased
+from flopslib.families.base import FULL, PatternedDecoder, Rules
+from flopslib.families.keys import Depth, aliased
 from flopslib.ops import Component, DepthwiseConv, Linear
 from flopslib.validation import Count, Size
 
@@ -84,6 +85,9 @@ class Lfm2Moe(_Liquid):
 
     def rules(self) -> Rules:
         return {}
+
+    def listed_keys(self) -> set[str]:
+        return {"layer_types"}
 
     def mixer(self, index: int) -> Block:
         if self.layer_types is None:

@@ -2,7 +2,8 @@
 
 from flopslib import blocks
 from flopslib.architecture import Block
-from flopslib.families.base import FULL, SLIDING, Depth, GroupedQueryDecoder, PatternedDecoder, aliased
+from flopslib.families.base import FULL, SLIDING, GroupedQueryDecoder, PatternedDecoder
+from flopslib.families.keys import Depth, aliased
 from flopslib.validation import Size
 
 

@@ -7,7 +7,8 @@ from pydantic import AfterValidator
 from flopslib import blocks
 from flopslib.architecture import Block
 from flopslib.errors import InputError
-from flopslib.families.base import FULL, Depth, PatternedDecoder, Rules
+from flopslib.families.base import FULL, PatternedDecoder, Rules
+from flopslib.families.keys import Depth
 from flopslib.masks import ChunkedPairs
 from flopslib.validation import Size
 

@@ -7,7 +7,8 @@ from pydantic import model_validator
 
 from flopslib import blocks
 from flopslib.architecture import Block
-from flopslib.families.base import FULL, Depth, WindowedDecoder, aliased, full_every
+from flopslib.families.base import FULL, WindowedDecoder, full_every
+from flopslib.families.keys import Depth, aliased
 from flopslib.families.sparse_layers import SparseLayers
 from flopslib.validation import Size
 

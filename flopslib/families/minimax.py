@@ -10,7 +10,8 @@ from flopslib.architecture import Block
 from flopslib.blocks.sparse import block_indexer
 from flopslib.errors import InputError
 from flopslib.families import base
-from flopslib.families.base import DENSE, FULL, INDEXED, SPARSE, Depth, Rules, aliased, spelt
+from flopslib.families.base import DENSE, FULL, INDEXED, SPARSE, Rules
+from flopslib.families.keys import Depth, aliased, spelt
 from flopslib.masks import SelectedBlockPairs
 from flopslib.validation import Count, Size
 

@@ -2,8 +2,9 @@
 
 from flopslib import blocks
 from flopslib.architecture import Block
-from flopslib.families.base import Depth, GroupedQueryDecoder, aliased
+from flopslib.families.base import GroupedQueryDecoder
 from flopslib.families.deepseek import DeepseekV3
+from flopslib.families.keys import Depth, aliased
 from flopslib.validation import Count, Size
 
 

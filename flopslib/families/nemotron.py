@@ -8,7 +8,8 @@ from pydantic import Field
 from flopslib import blocks
 from flopslib.architecture import Architecture, Block, Layer
 from flopslib.errors import InputError, unknown
-from flopslib.families.base import FULL, LINEAR, OLD_LAYER_TYPES, Depth, GroupedQueryDecoder, aliased, spelt
+from flopslib.families.base import FULL, LINEAR, OLD_LAYER_TYPES, GroupedQueryDecoder
+from flopslib.families.keys import MAX_LAYERS, Depth, Pattern, aliased, fitted, spelt
 from flopslib.validation import Count, Size
 
 MOE, MLP = "moe", "mlp"
@@ -37,11 +38,11 @@ class Nemotron(GroupedQueryDecoder):
 
 
 class NemotronH(GroupedQueryDecoder):
-    """Each layer is a single block. The list of them sets the depth, and the head is never tied."""
+    """Each layer is a single block. The list of them sets the depth, unless that is edited. The head is never tied."""
 
     vocab_size: Size = 131072
     hidden_size: Size = 4096
-    num_hidden_layers: Any = None
+    num_hidden_layers: Annotated[Pattern, Field(le=MAX_LAYERS)] = 4
     layers_block_type: BlockTypes = aliased(None, "layer_types", "layers_block_type", "hybrid_override_pattern")
     mtp_layers_block_type: BlockTypes = aliased(None, "mtp_layers_block_type", "mtp_hybrid_override_pattern")
     num_attention_heads: Size = 32
@@ -67,12 +68,13 @@ class NemotronH(GroupedQueryDecoder):
         return self.layers_block_type or (LINEAR, MOE, FULL, MLP)
 
     def edited(self, edits: Mapping[str, Any]) -> Self:
-        edited = super().edited(edits)
-        if "num_hidden_layers" in edits and str(edits["num_hidden_layers"]) != str(len(edited.block_types())):
-            raise InputError("This type's depth is the length of hybrid_override_pattern, not num_hidden_layers.")
         if edits.get("tie_word_embeddings"):
             raise InputError("This type's head cannot be tied.")
-        return edited
+        return super().edited(edits)
+
+    def with_lists_fitted(self) -> Self:
+        kinds = fitted("hybrid_override_pattern", self.block_types(), self.num_hidden_layers)
+        return self.edited({"layers_block_type": kinds})
 
     def layer_of(self, kind: str) -> Layer:
         return blocks.rms_norm("norm", self.hidden_size), self._block(kind)

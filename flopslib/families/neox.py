@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.wiring import side_by_side
-from flopslib.families.base import Depth, aliased
 from flopslib.families.gpt import MultiHead
+from flopslib.families.keys import Depth, aliased
 from flopslib.validation import Size
 
 _MLP = blocks.MlpForm(("dense_h_to_4h",), "dense_4h_to_h")

@@ -4,7 +4,8 @@ from typing import Any
 
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
-from flopslib.families.base import Depth, GroupedQueryDecoder, WindowedDecoder, aliased, full_every
+from flopslib.families.base import GroupedQueryDecoder, WindowedDecoder, full_every
+from flopslib.families.keys import Depth, aliased
 from flopslib.validation import Size
 
 

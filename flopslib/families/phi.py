@@ -6,7 +6,8 @@ from typing import Literal
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.wiring import renamed, side_by_side
-from flopslib.families.base import Depth, GroupedQueryDecoder
+from flopslib.families.base import GroupedQueryDecoder
+from flopslib.families.keys import Depth
 from flopslib.ops import Scale
 from flopslib.validation import Size
 

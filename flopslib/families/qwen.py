@@ -3,7 +3,8 @@
 from flopslib import blocks
 from flopslib.architecture import Block
 from flopslib.errors import InputError
-from flopslib.families.base import FULL, SLIDING, Decoder, Depth, GroupedQueryDecoder, PatternedDecoder, aliased
+from flopslib.families.base import FULL, SLIDING, Decoder, GroupedQueryDecoder, PatternedDecoder
+from flopslib.families.keys import Depth, Offset, aliased
 from flopslib.ops import Op
 from flopslib.validation import Count, Size
 
@@ -40,7 +41,7 @@ class InterleavedExperts(Experts):
 
     intermediate_size: Size
     decoder_sparse_step: Size = 1
-    mlp_only_layers: tuple[int, ...] | None = None
+    mlp_only_layers: frozenset[int] | None = None
 
     def feed_forward(self, index: int) -> Block:
         if index in (self.mlp_only_layers or ()) or not self.num_experts or (index + 1) % self.decoder_sparse_step:
@@ -52,7 +53,7 @@ class _Windowed(PatternedDecoder):
     vocab_size: Size = 151936
     use_sliding_window: bool = False
     sliding_window: Count | None = 4096
-    max_window_layers: Count = 28
+    max_window_layers: Offset = 28
 
     def pattern(self, index: int) -> str:
         return SLIDING if self.use_sliding_window and self.sliding_window and index >= self.max_window_layers else FULL

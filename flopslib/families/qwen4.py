@@ -10,7 +10,8 @@ from flopslib.blocks.ngrams import ngram_embedding, primes_from
 from flopslib.blocks.pooled import PooledPairs, mean_pool_indexer
 from flopslib.blocks.streams import gated_residual
 from flopslib.errors import InputError
-from flopslib.families.base import FULL, INDEXED, OLD_LAYER_TYPES, spelt
+from flopslib.families.base import FULL, INDEXED, OLD_LAYER_TYPES
+from flopslib.families.keys import spelt
 from flopslib.families.qwen_hybrid import Qwen35MoeText
 from flopslib.validation import Size
 

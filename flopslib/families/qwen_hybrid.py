@@ -4,7 +4,8 @@ from typing import ClassVar
 
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
-from flopslib.families.base import LINEAR, Depth, PatternedDecoder, full_every
+from flopslib.families.base import LINEAR, PatternedDecoder, full_every
+from flopslib.families.keys import Depth, Pattern
 from flopslib.families.qwen import GatedSharedExpert, InterleavedExperts
 from flopslib.validation import Count, Size
 
@@ -16,7 +17,7 @@ class _Hybrid(PatternedDecoder):
     num_key_value_heads: Size = 2
     head_dim: Size = 256
     attention_bias: bool = False
-    full_attention_interval: Size = 4
+    full_attention_interval: Pattern = 4
     linear_num_key_heads: Size = 16
     linear_num_value_heads: Size = 32
     linear_key_head_dim: Size = 128

@@ -1,8 +1,8 @@
 """Sarvam's MoE models, which `transformers` builds as GLM-4.5 and as DeepSeek-V3."""
 
-from flopslib.families.base import Depth, aliased
 from flopslib.families.deepseek import DeepseekV3
 from flopslib.families.glm_moe import Glm4Moe
+from flopslib.families.keys import Depth, aliased
 from flopslib.validation import Count, Size
 
 

@@ -1,7 +1,7 @@
 """Seed-OSS."""
 
 from flopslib.architecture import Block
-from flopslib.families.base import Depth
+from flopslib.families.keys import Depth
 from flopslib.families.llama import Llama
 from flopslib.validation import Size
 

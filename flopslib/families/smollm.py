@@ -2,7 +2,8 @@
 
 from flopslib.architecture import Block
 from flopslib.errors import InputError
-from flopslib.families.base import FULL, SLIDING, Depth, WindowedDecoder
+from flopslib.families.base import FULL, SLIDING, WindowedDecoder
+from flopslib.families.keys import Depth
 from flopslib.families.llama import Llama
 from flopslib.validation import Size
 

@@ -2,7 +2,8 @@
 
 from flopslib import blocks
 from flopslib.architecture import Layer
-from flopslib.families.base import Depth, GroupedQueryDecoder
+from flopslib.families.base import GroupedQueryDecoder
+from flopslib.families.keys import Depth
 from flopslib.validation import Size
 
 

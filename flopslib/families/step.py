@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, model_validator
 from flopslib import blocks
 from flopslib.architecture import Block
 from flopslib.blocks.wiring import output_gated
-from flopslib.families.base import FULL, SLIDING, ConfigPart, Depth, WindowedDecoder, aliased
+from flopslib.families.base import FULL, SLIDING, WindowedDecoder
+from flopslib.families.keys import ConfigPart, Depth, aliased
 from flopslib.families.sparse_layers import SparseLayers
 from flopslib.validation import Count, Size
 

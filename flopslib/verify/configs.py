@@ -8,9 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pydantic_core import to_jsonable_python
 from transformers import CONFIG_MAPPING, AutoConfig, PreTrainedConfig
 
 from flopslib import catalogue, config_files
+from flopslib.families import family_of
+from flopslib.families.keys import ConfigPart
 from flopslib.loading import ModelEntry
 
 Values = dict[str, Any]
@@ -42,41 +45,37 @@ def parse(values: Values) -> PreTrainedConfig:
 
 
 def _from_entry(values: Mapping[str, Any]) -> Values:
-    """A model's YAML holds edits of a file or of the defaults, with a decoder's keys at the top."""
+    """A model's YAML holds edits of a file or of the defaults. `transformers` gets them under its own names."""
     entry = ModelEntry.read(values)
-    base = config_files.read_mapping(config_files.locate(entry.path)) if entry.path else {}
-    base.setdefault("model_type", entry.model_type)
-    edits = deepcopy(entry.model_extra or {})
-    outer = parse(base)
-    if not entry.path:
-        _spell_for_transformers(edits)
-    if edits:
-        _forget_derived_lists(base)
-    if "text_config" in outer.sub_configs and ("text_config" in base or not entry.path):
-        own = {*outer.to_dict(), *outer.sub_configs} - set(outer.get_text_config().to_dict())
-        text = {key: value for key, value in edits.items() if key not in own} | edits.get("text_config", {})
-        edits = {key: value for key, value in (text | edits).items() if key in own or key == "tie_word_embeddings"}
-        edits["text_config"] = text
-    for key, value in edits.items():
-        base[key] = (base.get(key) or {}) | value if key in outer.sub_configs else value
-    return base
+    config = entry.base()
+    family = family_of(config["model_type"]).read(config)
+    edits = entry.model_extra or {}
+    _rewrite(config, family, family.edited(edits))
+    if not entry.path and {"indexer_head_dim", "head_dim"} <= edits.keys():
+        # These bear on no count, so a YAML lacks them, but Qwen4's config is invalid without them.
+        rotary = min(edits["indexer_head_dim"] / edits["head_dim"], 1)
+        config.get("text_config", config).update(partial_rotary_factor=rotary, eos_token_id=0)
+    return config
 
 
-def _spell_for_transformers(keys: Values) -> None:
-    """What a YAML may leave out or abridge, and `transformers` insists on."""
-    if {"indexer_head_dim", "head_dim"} <= keys.keys():  # Qwen4
-        keys |= {"partial_rotary_factor": min(keys["indexer_head_dim"] / keys["head_dim"], 1), "eos_token_id": 0}
-    if set(keys.get("layer_types") or ()) & {0, 1}:  # MiniMax-M3
-        keys["sparse_attention_config"] = {"sparse_attention_freq": keys.pop("layer_types")}
-
-
-def _forget_derived_lists(values: Values) -> None:
-    """A saved config spells out lists such as `layer_types`, which would mask an edit of the keys they came from."""
-    text = values.get("text_config") or values
-    for key in [key for key in text if key.endswith("layer_types")]:
-        listed = text.pop(key)
-        if getattr(parse(deepcopy(values)).get_text_config(), key, None) != listed:
-            text[key] = listed
+def _rewrite(config: Values, before: ConfigPart | None, after: ConfigPart) -> None:
+    """Replace each key that an edit gave, changed or removed, under whichever name it stands."""
+    old, new = before.given() if before else {}, after.given()
+    for name in old | new:
+        if name in old.keys() & new.keys() and old[name] == new[name]:
+            continue
+        if not isinstance(part := new.get(name), ConfigPart):
+            for key in [key for key in config if after.other_names().get(key, key) == name]:
+                del config[key]
+            config |= {name: to_jsonable_python(part)} if name in new else {}
+        elif config.get(name):
+            _rewrite(config[name], old[name], part)
+        elif name == "text_config" and "num_hidden_layers" in config:
+            # The published configs of some types have the decoder's keys at the top.
+            _rewrite(config, old[name], part)
+        else:
+            config[name] = {}
+            _rewrite(config[name], None, part)
 
 
 def _make_runnable(text: Any, given: Values) -> None:

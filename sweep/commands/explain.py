@@ -33,11 +33,10 @@ class _Lengths(Settings):
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", help="a catalogue name, a config.json, its folder, a model's YAML or a Hub id")
     add("--seq-len", nargs="+", default=[4096], metavar="N", help="tokens of each document (default: 4096)")
     add("--rows", metavar="N", help="pack the documents into this many sequences")
     add("--pad-to", metavar="N", help="pad each sequence to this length")
-    workload_options.add_image_and_lora(parser)
+    workload_options.add_shared(parser)
     add("--frozen", default="", metavar="NAME,...", help="parts or modules that are not trained, such as vision")
     add("--forward-only", action="store_true", help="count no backward pass")
     add("--recompute", default="none", metavar="|".join(RECOMPUTE), help="what backward runs again")
@@ -48,8 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     lengths = _Lengths.read({"seq_len": args.seq_len}).seq_len
     batch = Batch(lengths, workload_options.images(args), args.rows, args.pad_to)
-    frozen, lora = workload_options.names(args.frozen), workload_options.lora(args)
-    recipe = Recipe(lora, frozen, args.forward_only, args.recompute.lower(), args.mtp_layers)
+    recipe = Recipe(workload_options.lora(args), args.frozen, args.forward_only, args.recompute, args.mtp_layers)
     names = [args.convention.lower()] if args.convention else CONVENTIONS
     trainers = [replace(recipe, convention=name) for name in names if name != "exact"]
     step = Step(load(args.model), batch, recipe)

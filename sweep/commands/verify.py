@@ -30,9 +30,8 @@ class _Options(Settings):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", help="a catalogue name, a config.json, its folder, a model's YAML or a Hub id")
     parser.add_argument("--seq-len", help="tokens, those of images included (default: past the model's windows)")
-    workload_options.add_image_and_lora(parser)
+    workload_options.add_shared(parser)
     parser.add_argument("--modules", action="store_true", help="also list the real modules, to locate a difference")
     parser.add_argument("--random", metavar="N", help="take MODEL as a model type, and verify N small random configs")
     parser.add_argument("--seed", default=0, help="for --random")

@@ -12,6 +12,7 @@ import flopslib
 from flopslib import InputError, LoRA, Recipe
 
 MISTRAL = flopslib.load("mistral-7b-v0.1")
+CHUNKED = flopslib.load({"model_type": "llama4_text", "num_hidden_layers": 1})
 SIZES = [1, 64, 4096]
 
 
@@ -20,6 +21,13 @@ def by_hand(length):
     pairs = window * (window + 1) // 2 + (length - window) * window
     weights = 32 * 4096 * (2 * 4096 + 2 * 1024 + 3 * 14336) + 4096 * 32000
     return 6 * (weights * length + 32 * 2 * 4096 * pairs)
+
+
+def chunked_by_hand(length):
+    whole, rest = divmod(length, 8192)
+    pairs = whole * 8192 * 8193 // 2 + rest * (rest + 1) // 2
+    weights = 5120 * (2 * 5120 + 2 * 1024 + 16 + 2 * 3 * 8192 + 202048)
+    return 6 * (weights * length + 2 * 5120 * pairs)
 
 
 @given(
@@ -35,13 +43,16 @@ def test_it_is_exact_for_few_or_many_and_short_or_huge(lengths, copies):
 @pytest.mark.parametrize("form", [tuple, iter, np.array, lambda lengths: list(np.array(lengths, np.int32))])
 def test_lengths_come_in_any_form(form, size):
     assert MISTRAL.train_flops(form([2**30] * size)) == size * by_hand(2**30)
+    for length in 9000, 2**30:
+        assert CHUNKED.train_flops(form([length] * size)) == size * chunked_by_hand(length)
 
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("bad", [0, -5, 1.5, 4096.0, "7", None, [3], float("nan"), 2**41, 10**400, np.ones(2)])
 def test_one_bad_length_is_refused(bad, size):
-    with pytest.raises(InputError, match="seq_lens"):
-        MISTRAL.train_flops([*[100] * (size - 1), bad])
+    for model in MISTRAL, CHUNKED:
+        with pytest.raises(InputError, match="seq_lens"):
+            model.train_flops([*[100] * (size - 1), bad])
 
 
 @pytest.mark.parametrize("bad", [[], 4096, None, "4096", np.ones((2, 2), int), np.int64(8), np.ones(300)])
@@ -68,6 +79,18 @@ def test_a_bad_recipe_is_refused(keywords, cause):
 
 def test_equal_recipes_are_one_key():
     assert len({Recipe(LoRA(8), ["head", "mlp"]), Recipe(LoRA(8, ["all-linear"]), ("mlp", "head", "mlp"))}) == 1
+
+
+def test_names_may_be_typed_as_one_text():
+    typed = Recipe(LoRA(8, "q_proj, v_proj"), "head,mlp", recompute="Full", convention="MaxText")
+    assert typed == Recipe(LoRA(8, ["q_proj", "v_proj"]), ["head", "mlp"], recompute="full", convention="maxtext")
+    assert Recipe(LoRA(8, "ALL-LINEAR"), frozen=None) == Recipe(LoRA(8))
+
+
+@pytest.mark.parametrize("target", [".*q_proj", "model.layers.0.self_attn.q_proj"])
+def test_a_pattern_or_one_layer_is_no_lora_target(target):
+    with pytest.raises(InputError, match="Leave out layers or a tower with frozen"):
+        MISTRAL.train_flops([8], lora=LoRA(8, target))
 
 
 def test_counting_loads_no_heavy_package():

@@ -116,6 +116,11 @@ class TestFrozen:
         assert model.parameters - step.trainable_parameters == 151936 * 1024
         assert model.train_flops([64]) - step.train_flops == 64 * 2 * 151936 * 1024
 
+    @pytest.mark.parametrize(("name", "bias"), [("embedding", 0), ("embed_tokens", 0), ("head", 1), ("lm_head", 1)])
+    def test_a_tied_heads_bias_is_its_own(self, name, bias):
+        model = flopslib.load({"model_type": "phi", "tie_word_embeddings": True})
+        assert model.parameters - model.estimate([64], frozen=name).trainable_parameters == 51200 * (2048 + bias)
+
     def test_a_frozen_part_gets_no_adapter(self):
         attention = LoRA(8, ["q_proj", "k_proj", "v_proj", "o_proj"])
         assert LLAMA.train_flops([64], lora=LoRA(8), frozen="mlp") == LLAMA.train_flops([64], lora=attention)
@@ -167,6 +172,12 @@ class TestMultiTokenPrediction:
         assert step.train_flops - LLAMA.train_flops([512]) == 3 * depth * (layer(512) + 512 * (merge + HEAD))
         # Five norms: two in the merge, two in the layer, one before the head.
         assert step.trainable_parameters - LLAMA.parameters == depth * ((MAPS + merge) // 2 + 5 * 4096)
+
+    def test_the_heads_bias_and_adapter_are_shared(self):
+        step = LLAMA.estimate([512], lora=LoRA(8, "lm_head"), mtp_layers=2)
+        assert step.trainable_parameters == 8 * (4096 + 128256)
+        table = flopslib.load({"model_type": "phi"}).estimate([512], mtp_layers=1).to_pandas()
+        assert table[table.component == "mtp_head"].parameters.sum() == 2048
 
     def test_its_rows_belong_to_no_decoder_layer(self):
         table = LLAMA.estimate([512], mtp_layers=1).to_pandas()

@@ -9,7 +9,8 @@ from pydantic import ValidatorFunctionWrapHandler, field_validator, model_valida
 from flopslib.architecture import Architecture, VisionTower
 from flopslib.errors import InputError
 from flopslib.families import family_of
-from flopslib.families.base import Decoder, Family, unknown_key
+from flopslib.families.base import Decoder, Family
+from flopslib.families.keys import unknown_key
 
 TIED = "tie_word_embeddings"
 
@@ -26,7 +27,11 @@ class VisionLanguage(Family):
     @classmethod
     def _default_parts(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
         parts = (name for name, field in cls.model_fields.items() if field.is_required())
-        return {**values, **{part: cls.absent(part, values) for part in parts if values.get(part) is None}}
+        defaults = {part: cls.absent(part, values) for part in parts if values.get(part) is None}
+        if "num_hidden_layers" in values and defaults.get("text_config") == {}:
+            # `transformers` would ignore them, and build its default decoder.
+            raise ValueError("This model type reads the decoder's keys from text_config only, and there is none")
+        return {**values, **defaults}
 
     @classmethod
     def absent(cls, part: str, outer: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -38,9 +43,9 @@ class VisionLanguage(Family):
 
     def edited(self, edits: Mapping[str, Any]) -> Self:
         """The decoder's keys may be given at the top, so that one edit fits text and vision models alike."""
-        own_keys, text_keys = self.known_keys(), self.text_config.known_keys()
-        for key in edits.keys() - own_keys - text_keys:
-            raise unknown_key(key, own_keys | text_keys)
+        own_keys, text_keys = self.known_keys(), self.text_config.editable()
+        for key in edits.keys() - own_keys - text_keys.keys():
+            raise unknown_key(key, own_keys | self.text_config.known_keys())
         nested = edits.get("text_config") or {}
         if not isinstance(nested, Mapping):
             raise InputError(f"text_config must hold keys, not {nested!r:.80}.")

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from flopslib.architecture import Architecture, Block, Layer
 from flopslib.blocks import IN
-from flopslib.families.base import Depth
 from flopslib.families.gemma import Gemma3Text
+from flopslib.families.keys import Depth
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage
 from flopslib.families.vision.grids import CausalAndImagePairs, Frames

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from flopslib import blocks
 from flopslib.architecture import Architecture, Block, Layer
-from flopslib.families.base import ConfigPart, Depth
 from flopslib.families.gemma4 import Gemma4Text
+from flopslib.families.keys import ConfigPart, Depth
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage
 from flopslib.families.vision.gemma3 import with_image_blocks

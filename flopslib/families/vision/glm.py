@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from flopslib.architecture import Block
 from flopslib.blocks import GATED
-from flopslib.families.base import Depth, aliased
 from flopslib.families.glm import Glm4vMoeText, Glm4vText
+from flopslib.families.keys import Depth, aliased
 from flopslib.families.vision import parts
 from flopslib.families.vision.parts import LAYER_NORM, RMS_NORM, Tower
 from flopslib.families.vision.qwen2 import QwenTower, WithQwenTower

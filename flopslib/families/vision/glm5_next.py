@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from flopslib import blocks
-from flopslib.families.base import Depth, aliased
 from flopslib.families.glm5_next import Glm5NextText
+from flopslib.families.keys import Depth, aliased
 from flopslib.families.vision import parts
 from flopslib.families.vision.glm import gated_merger
 from flopslib.families.vision.parts import RMS_NORM, Tower

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from flopslib.architecture import Block
-from flopslib.families.base import ConfigPart, Depth, aliased
 from flopslib.families.inkling import Inkling2Text
+from flopslib.families.keys import ConfigPart, Depth, aliased
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage
 from flopslib.families.vision.parts import LAYER_NORM, Tower

@@ -3,8 +3,8 @@
 from typing import Any, ClassVar
 
 from flopslib.architecture import Block
-from flopslib.families.base import Depth
 from flopslib.families.deepseek import DeepseekV3
+from flopslib.families.keys import Depth
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import AnyDecoder
 from flopslib.families.vision.grids import ClipPairs, PooledPatches

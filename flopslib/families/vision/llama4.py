@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from flopslib.architecture import Block
-from flopslib.families.base import Depth
+from flopslib.families.keys import Depth
 from flopslib.families.llama4 import Llama4Text
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage

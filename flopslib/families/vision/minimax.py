@@ -1,7 +1,7 @@
 """MiniMax-M3, whose tower attends across a clip's frames."""
 
 from flopslib.architecture import Block
-from flopslib.families.base import Depth
+from flopslib.families.keys import Depth
 from flopslib.families.minimax import MinimaxM3Text
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage

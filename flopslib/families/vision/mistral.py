@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from pydantic import model_validator
+
 from flopslib.architecture import Block
 from flopslib.blocks import GATED
-from flopslib.families.base import Depth
+from flopslib.families.keys import Depth
 from flopslib.families.llama import Mistral
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import AnyDecoder
@@ -48,6 +50,15 @@ class Mistral3(AnyDecoder):
     @classmethod
     def absent(cls, part: str, outer: Mapping[str, Any]) -> Mapping[str, Any]:
         return _MISTRAL_SMALL[part]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_layer_types(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Only in a file of its own does a Mistral config with `layer_types` become a Ministral one."""
+        text = values.get("text_config")
+        if isinstance(text, Mapping) and text.get("model_type", "mistral") == "mistral":
+            return {**values, "text_config": {**text, "layer_types": None}}
+        return values
 
     def tower(self) -> Tower:
         vision, width = self.vision_config, self.vision_config.hidden_size

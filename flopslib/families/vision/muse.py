@@ -6,7 +6,8 @@ from pydantic import Field
 
 from flopslib.architecture import Block, Layer
 from flopslib.errors import InputError, unknown
-from flopslib.families.base import FULL, ConfigPart, Depth
+from flopslib.families.base import FULL
+from flopslib.families.keys import ConfigPart, Depth
 from flopslib.families.muse import MuseGlimmerText, MuseSparkText
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from flopslib.architecture import Layer
-from flopslib.families.base import ConfigPart, Depth
+from flopslib.families.keys import ConfigPart, Depth
 from flopslib.families.vision import parts
 from flopslib.families.vision.parts import FRAME_PAIRS, LAYER_NORM, PATCHES
 from flopslib.validation import Size

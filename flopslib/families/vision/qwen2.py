@@ -6,14 +6,14 @@ from typing import Any, ClassVar
 from flopslib.architecture import Block, Layer
 from flopslib.blocks import GATED
 from flopslib.errors import InputError
-from flopslib.families.base import ConfigPart, Depth, aliased
+from flopslib.families.keys import ConfigPart, Depth, Offset, aliased
 from flopslib.families.qwen import Qwen2
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import TIED, VisionLanguage
 from flopslib.families.vision.grids import WindowPairs
 from flopslib.families.vision.parts import FRAME_PAIRS, LAYER_NORM, RMS_NORM, Tower
 from flopslib.ops import Op
-from flopslib.validation import Count, Size
+from flopslib.validation import Size
 from flopslib.workload import Patches, Statistic
 
 
@@ -103,7 +103,7 @@ class Qwen2VlText(Qwen2):
     num_key_value_heads: Size | None = 8
     intermediate_size: Size = 29568
     use_sliding_window: bool | None = False  # type: ignore[assignment]
-    max_window_layers: Count = 80
+    max_window_layers: Offset = 80
 
 
 class Qwen2Vl(WithQwenTower):

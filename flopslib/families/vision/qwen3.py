@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 from flopslib import blocks
 from flopslib.architecture import Block
 from flopslib.blocks import MlpForm
-from flopslib.families.base import Depth, GroupedQueryDecoder, aliased
+from flopslib.families.base import GroupedQueryDecoder
+from flopslib.families.keys import Depth, aliased
 from flopslib.families.qwen import InterleavedExperts
 from flopslib.families.qwen_hybrid import Qwen35MoeText, Qwen35Text
 from flopslib.families.vision import parts

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from flopslib.architecture import Block, Layer
-from flopslib.families.base import ConfigPart, Depth, aliased
+from flopslib.families.keys import ConfigPart, Depth, aliased
 from flopslib.families.step import Step35
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage

@@ -38,6 +38,19 @@ def test_every_kind_of_source(folder):
     assert [flopslib.load(source).parameters for source in sources] == [PARAMETERS] * len(sources)
 
 
+def test_nested_objects_and_a_loaded_model():
+    text = {"num_hidden_layers": 3}
+    model = flopslib.load(SimpleNamespace(model_type="qwen3_5", text_config=SimpleNamespace(**text)))
+    assert len(model.architecture.layers) == 3
+    assert flopslib.load(model) is model
+
+
+@pytest.mark.parametrize("source", [None, 5, "", "x" * 5000, "~no-such-user/x", "a/\0.json"], ids=lambda s: f"{s!r:.9}")
+def test_what_names_no_model_is_refused(folder, source):
+    with pytest.raises(InputError):
+        flopslib.load(source)
+
+
 def test_a_hub_id_downloads_its_config(folder, monkeypatch):
     files = {("some-org/tiny", "config.json"): str(folder / "config.json")}
     monkeypatch.setitem(sys.modules, "huggingface_hub", SimpleNamespace(hf_hub_download=lambda *key: files[key]))
@@ -60,6 +73,7 @@ def test_a_catalogue_name_in_any_case():
         ("bad.json", "[1]", "holds no keys"),
         ("bad.json", "[" * 200_000, "nested too deeply"),
         ("bad.json", " " * 2**25, "over 16 MB"),
+        ("bad.yaml", "a: b\n" * 2**16, "over 0.25 MB"),
         ("bad.json", "{}", "no model_type"),
         ("bad.yaml", "hidden_size: 8", "a path or a model_type"),
         ("bad.yaml", "{path: config.json, model_type: llama}", "either path or model_type"),

@@ -91,6 +91,8 @@ def test_a_key_that_the_type_ignores_passes_in_a_config_and_fails_as_an_edit(edi
         ("deepseek_v2", {}, "num_experts_per_tok"),
         ("deepseek_v4", {"compress_ratios": [8] * 43}, "0, 4 and 128"),
         ("glm_moe_dsa", {"index_topk_pattern": "S" * 78}, "first layer"),
+        ("qwen3_moe", {"mlp_only_layers": [*range(10**5)]}, "at most 10,000"),
+        ("qwen3_5", {"num_hidden_layers": 8}, "from text_config only"),
         ("lama", {}, "Did you mean 'llama'"),
         (None, {}, "no model_type"),
     ],
@@ -115,8 +117,56 @@ def test_an_edit_wins_under_any_of_its_names(edit):
 def test_a_misspelt_edit_names_the_nearest_key(edit):
     with pytest.raises(InputError, match="Did you mean 'hidden_size'"):
         edit({"model_type": "llama"}, hiden_size=64)
-    with pytest.raises(InputError, match="calls it 'n_routed_experts'"):
-        edit({"model_type": "deepseek_v3"}, num_experts=64)
+    with pytest.raises(InputError, match="Unknown key 'num_experts'"):
+        edit({"model_type": "llama"}, num_experts=64)
+
+
+def routed(architecture):
+    ops = (op for block in architecture.distinct_blocks() for op in block.ops)
+    return {(op.copies, op.visited) for op in ops if op.component == "routed_experts"}
+
+
+def test_one_edit_sets_the_experts_of_every_model():
+    entries = [catalogue.entry("model", name) for name in catalogue.names("model")]
+    sparse = [entry for entry in entries if routed(ModelEntry.read(entry).build("").architecture)]
+    assert len({entry["model_type"] for entry in sparse}) > 20
+    for entry in sparse:
+        edited = ModelEntry.read(entry | {"num_experts": 61, "num_experts_per_tok": 3}).build("edited")
+        assert routed(edited.architecture) == {(61, 3)}, entry["model_type"]
+
+
+def test_in_a_config_another_types_name_is_ignored_as_transformers_does():
+    assert built("deepseek_v3", num_experts=64) == built("deepseek_v3")
+
+
+@pytest.mark.parametrize(
+    ("model_type", "key", "listed", "fitted"),
+    [
+        ("nemotron_h", "hybrid_override_pattern", "MEM*EME-", "MEM*E"),
+        ("nemotron_h", "hybrid_override_pattern", "-ME*ME*M", "-ME*ME*ME*ME"),
+        ("deepseek_v4", "compress_ratios", [0, 0, 4, 128, 4, 128, 4, 128, 0], [0, 0, *[4, 128] * 4, 4]),
+        ("minimax_m3_vl_text", "moe_layer_freq", [0, 0, 1, 1, 1, 1, 1, 1], [0, 0, *[1] * 9]),
+        ("gemma3_text", "layer_types", [FULL, SLIDING] * 4, [FULL, SLIDING] * 5),
+        ("lfm2_moe", "layer_types", ["conv", FULL] * 4, ["conv", FULL, "conv"]),
+        ("hunyuan_v1_moe", "moe_topk", [1] * 8, [1] * 9),
+    ],
+)
+def test_an_edit_of_the_depth_cuts_a_list_or_continues_it(edit, model_type, key, listed, fitted):
+    edited = edit({"model_type": model_type, "num_hidden_layers": 8, key: listed}, num_hidden_layers=len(fitted))
+    assert edited == built(model_type, num_hidden_layers=len(fitted), **{key: fitted})
+
+
+@pytest.mark.parametrize(
+    ("model_type", "key"),
+    [
+        ("qwen3_5_text", "full_attention_interval"),
+        ("qwen2_5_vl_text", "max_window_layers"),
+        ("gemma3_text", "sliding_window_pattern"),
+        ("glm_moe_dsa", "index_topk_freq"),
+    ],
+)
+def test_the_rule_behind_a_list_may_be_null(model_type, key):
+    assert built(model_type, **{key: None}) == built(model_type)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +191,7 @@ def test_a_list_that_only_spells_out_the_pattern_follows_an_edit(edit, model_typ
     ("config", "edits", "cause"),
     [
         ({"model_type": "gemma3_text", "layer_types": [FULL] * 26}, {"sliding_window_pattern": 3}, "overrides"),
-        ({"model_type": "gemma3_text", "layer_types": [FULL] * 26}, {"num_hidden_layers": 30}, "lists 26 layers"),
+        ({"model_type": "gemma3_text", "layer_types": [FULL] * 25 + [SLIDING]}, {"num_hidden_layers": 30}, "repeat"),
         ({"model_type": "nemotron_h"}, {"num_hidden_layers": 30}, "hybrid_override_pattern"),
         ({"model_type": "nemotron_h"}, {"tie_word_embeddings": True}, "cannot be tied"),
     ],

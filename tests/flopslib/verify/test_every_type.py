@@ -1,5 +1,6 @@
 """Every registered model type against the real one."""
 
+import json
 from itertools import islice
 
 import pytest
@@ -42,3 +43,20 @@ def test_a_config_counts_the_same_once_transformers_has_saved_it(model_type):
 def test_a_catalogue_entry_becomes_a_transformers_config_of_the_same_model(name):
     saved = configs.parse(configs.read(name)).to_dict()
     assert flopslib.load(saved).train_flops([9001]) == flopslib.load(name).train_flops([9001])
+
+
+@pytest.mark.parametrize("name", ["deepseek-v4-flash", "minimax-m3", "nemotron-3-nano-30b-a3b"])
+def test_a_yaml_with_another_depth_and_other_experts_equals_its_trace(name, tmp_path):
+    edits = {"num_hidden_layers": 6, "num_experts": 9, "num_experts_per_tok": 3}
+    (tmp_path / "model.yaml").write_text(json.dumps(catalogue.entry("model", name) | edits))
+    comparison = verify.compare(tmp_path / "model.yaml", 200)
+    assert comparison.differences == []
+    assert max(layer for line in comparison.lines for layer in line.layers) == 5
+
+
+@pytest.mark.parametrize("decoder", ["mistral", "ministral"])
+def test_layer_types_within_mistral3(decoder):
+    text = {"model_type": decoder, "num_hidden_layers": 2, "sliding_window": 9, "head_dim": 16}
+    text["layer_types"] = ["full_attention", "sliding_attention"]
+    config = {"model_type": "mistral3", "text_config": text, "vision_config": {"num_hidden_layers": 1}}
+    assert verify.compare(config, 40).differences == []
