@@ -1,9 +1,10 @@
 """What a reader yields."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import nan
-from typing import Any
+from typing import Any, NamedTuple
 
 
 @dataclass(slots=True)
@@ -52,24 +53,43 @@ class Pause:
 Events = Iterator[Record | Launch | Pause]
 PAUSED = "evaluation or saving"
 RAMP_UP = "batch ramp-up"
+MOST_RECORDS_LATE = 32
+
+
+class _Totals(NamedTuple):
+    step: int
+    seconds: float
+    tokens: float
+
+    def repeats(self, other: "_Totals") -> bool:
+        """Another rank's line has about the same time. After a restart, the clock is far behind."""
+        is_same_step = self.step == other.step or self.tokens == other.tokens > 0
+        return is_same_step and abs(self.seconds - other.seconds) <= 1 + other.seconds / 20
 
 
 class RunningTotals:
     """Turns totals of time and tokens into records. Time starts again at a restart, and tokens go on."""
 
     def __init__(self) -> None:
-        self._last: tuple[int, float, float] | None = None
+        self._recent = deque[_Totals](maxlen=MOST_RECORDS_LATE)
+
+    @property
+    def step(self) -> int:
+        return self._recent[-1].step if self._recent else 0
 
     def advance(self, record: Record, seconds: float, tokens: float = nan) -> Events:
-        last = self._last
-        if last and record.step == last[0]:
+        now, last = _Totals(record.step, seconds, tokens), self._recent[-1] if self._recent else None
+        if last and now.step == last.step and seconds >= last.seconds:
+            return  # A bar is drawn again after an evaluation.
+        if last and (now.step <= last.step or tokens <= last.tokens) and any(map(now.repeats, self._recent)):
             return
-        self._last = record.step, seconds, tokens
-        if last and (record.step < last[0] or seconds < last[1]):
+        if last and (now.step <= last.step or seconds < last.seconds):
+            self._recent.clear()
             yield Launch()
         elif last:
-            record.steps = record.step - last[0]
-            record.seconds = (seconds - last[1]) / record.steps
-            if tokens > last[2]:
-                record.tokens = (tokens - last[2]) / record.steps
+            record.steps = now.step - last.step
+            record.seconds = (seconds - last.seconds) / record.steps
+            if tokens > last.tokens:
+                record.tokens = (tokens - last.tokens) / record.steps
+        self._recent.append(now)
         yield record

@@ -73,7 +73,7 @@ class History:
             return self._count > 2 * WARM_UP_RECORDS
         witnesses = [self._highest, *([earlier] if earlier and earlier.launch == self._highest.launch else [])]
         is_slow = all(pace(record) > RESTART_SLOWDOWN * pace(witness) for witness in witnesses)
-        return is_slow and self._count > WARM_UP_RECORDS and record.step < self._highest.step
+        return is_slow and self._count > WARM_UP_RECORDS
 
     def _keep(self, record: Record) -> None:
         if self.one_in > 1 and not self._in_sample(record.step):
@@ -91,7 +91,8 @@ class History:
 
 def pace(record: Record) -> float:
     """Something that grows with the step time."""
-    return record.seconds if record.seconds > 0 else 1 / record.rate if record.rate > 0 else nan
+    rate = record.rate if record.rate > 0 else record.global_rate
+    return record.seconds if record.seconds >= 0 else 1 / rate if rate > 0 else nan
 
 
 def has_time(record: Record) -> bool:

@@ -7,13 +7,13 @@ from functools import cached_property
 
 from flopslib import Batch, Device, InputError, Model, Step
 from flopslib.hardware import TERA, above_peak
+from flopslib.validation import split_names
 from sweep.logs.formats import Log
 from sweep.logs.history import History
 from sweep.logs.settings import Given, MissingError, Options, device_of, model_of, settle
 from sweep.logs.speed import Speed, speed_of
 from sweep.logs.steady import Steady, steady_state
 from sweep.sections import Task
-from sweep.workload_options import names
 
 
 @dataclass
@@ -104,7 +104,7 @@ def _gathering(missing: list[str]) -> Iterator[None]:
 
 def _task(given: Given, is_lora: bool) -> Task:
     rank = {"rank": given.lora_rank} if given.lora_rank else {}
-    targets = {"targets": names(given.lora_targets)} if given.lora_targets else {}
+    targets = {"targets": split_names(given.lora_targets)} if given.lora_targets else {}
     lora = is_lora if given.lora_rank is None else given.lora_rank > 0
     return Task.read({"lora": lora, "mtp_layers": given.mtp_layers or 0} | rank | targets)
 

@@ -1,25 +1,19 @@
 """The records that show a run's steady speed, and why the others do not."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import inf, nan
-from statistics import median
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from flopslib.errors import InputError
+from sweep.logs.alike import like_the_last, same_size
 from sweep.logs.events import PAUSED, Record
-from sweep.logs.history import WARM_UP, History, has_time, pace
+from sweep.logs.history import WARM_UP, History, has_time
 
 OTHER_SETTINGS = "another batch size, device count or set-up than the last"
 NO_TIME = "no time"
-ALIKE = 0.1
-"""How far apart two token counts may be and still come from one batch size, where sequences vary in length."""
-ALIKE_PACE = 0.25
-"""The same for step times, where nothing else shows the device count."""
 COARSE = 0.005
 """A clock is coarse when its tick is more than this share of an interval."""
 
@@ -78,12 +72,11 @@ def steady_state(history: History, trainer: str) -> Steady:
         candidates = timed[-1:]
         notes.append("The log is too short to drop its warm-up. This is its last record alone.")
 
-    if len(candidates) > 2 and candidates[-1].tokens > 0 and not _same_size(*candidates[-2:]):
-        # Its sizes were worked out from its last numbers, which a killed job may have cut.
-        candidates.pop()
-    last, alike = candidates[-1], _launches_alike(history, candidates)
-    kept = [record for record in candidates if record.launch in alike and _same_size(record, last)]
-    if any(not _same_size(record, last) or record.launch not in alike for record in timed[-1:] if record.dropped):
+    kept = like_the_last(candidates, history.launches)
+    last, final = kept[-1], timed[-1]
+    if final.dropped and (
+        history.launches[final.launch] != history.launches[last.launch] or not same_size(final, last)
+    ):
         notes.append("The log ends with other settings, but before they have a steady step.")
     dropped, steps = defaultdict(list), {record.step for record in kept}
     for record in records:
@@ -96,47 +89,6 @@ def steady_state(history: History, trainer: str) -> Steady:
     if settings.get("time_stamps"):
         notes.append("There is no step time, so the time between the records' stamps is used.")
     return Steady(kept, settings, dropped, [note for note in notes if note])
-
-
-def _same_size(record: Record, last: Record) -> bool:
-    """Any comparison with NaN is false, so a record that does not say is not dropped."""
-    allowed = ALIKE * last.global_batch if last.mean_length > 0 and last.tokens > 0 else 0
-    return not (abs(record.global_batch - last.global_batch) > allowed or abs(record.devices - last.devices) > 0)
-
-
-def _launches_alike(history: History, records: list[Record]) -> set[int]:
-    """The launches with the settings of the last. Where a log leaves some out, the size of a step tells."""
-    by_launch = defaultdict(list)
-    for record in records:
-        by_launch[record.launch].append(record)
-    last = records[-1]
-    size, allowed = _size_of_step(last, history.launches[last.launch])
-    usual = {launch: median(map(size, own)) for launch, own in by_launch.items()}
-    # RL's lengths drift, but its records say how many sequences they have.
-    last_tokens = nan if last.global_batch > 0 else median(record.tokens for record in by_launch[last.launch]) or nan
-
-    def is_alike(launch: int) -> bool:
-        settings = history.launches[launch].items()
-        same = all(history.launches[last.launch].get(name, value) == value for name, value in settings)
-        tokens = median(record.tokens for record in by_launch[launch]) / last_tokens
-        return (
-            same
-            and not abs(tokens - 1) > ALIKE
-            and not abs(usual[launch] - usual[last.launch]) > allowed * usual[last.launch]
-        )
-
-    return {last.launch, *filter(is_alike, usual)}
-
-
-def _size_of_step(last: Record, settings: dict[str, Any]) -> tuple[Callable[[Record], float], float]:
-    """The best sign of the work on one device, and how far it may differ between launches that are alike."""
-    if last.devices > 0 or "devices" in settings:
-        return pace, inf
-    if last.rate * last.seconds > 0:
-        return lambda record: record.rate * record.seconds, ALIKE
-    if last.logged_tflops * last.seconds > 0:
-        return lambda record: record.logged_tflops * record.seconds, ALIKE
-    return pace, ALIKE_PACE
 
 
 _WHY_NO_TIME = {

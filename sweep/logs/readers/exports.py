@@ -12,7 +12,7 @@ from sweep.logs.text import number
 from sweep.tables import Table, column_key
 
 OPTIMIZER_STEPS = ("train/global_step", "trainer/global_step", "training/global_step", "global_step")
-RUNTIME, MEAN_RATE = "train/train_runtime", "train/train_tokens_per_second"
+RUNTIME, TOKENS, MEAN_RATE = "train/train_runtime", "train/num_input_tokens_seen", "train/train_tokens_per_second"
 STEPS = (*OPTIMIZER_STEPS, "_step", "step", "iteration")
 _NAMES = {column_key(name): name for name in (*QUANTITIES, *STEPS, "value")}
 _NAMES |= dict.fromkeys(("relative_time_process", "relative_time_wall"), "wall_time")
@@ -85,15 +85,17 @@ def _row(table: Table, columns: Columns, place: str, cells: list[Any]) -> Iterat
 
 
 def read(columns: Columns, steps: Iterator[tuple[int, dict[str, Any]]], wall_clock: bool, kind: str) -> Events:
+    # For the Hugging Face Trainer, W&B's own step counts logging calls, from 0.
+    counts_calls = kind == "wandb_csv" and columns.keys().isdisjoint(OPTIMIZER_STEPS)
     if RUNTIME not in columns and MEAN_RATE in columns:
         yield Launch({"steps_unknown": True})
-        steps = (_as_totals(step, number(row[MEAN_RATE])) for step, row in steps if number(row.get(MEAN_RATE)) > 0)
-    elif RUNTIME in columns and kind == "wandb_csv":
-        # For the Hugging Face Trainer, W&B's own step counts logging calls.
-        yield Launch({"steps_unknown": columns.keys().isdisjoint(OPTIMIZER_STEPS)})
+        steps = (_as_totals(step + counts_calls, row) for step, row in steps if number(row.get(MEAN_RATE)) > 0)
+    elif RUNTIME in columns:
+        yield Launch({"steps_unknown": counts_calls})
     yield from Metrics(wall_clock).read(steps)
 
 
-def _as_totals(step: int, mean_rate: float) -> tuple[int, dict[str, Any]]:
-    """A mean since the launch never sheds its start-up. Tokens grow with the step, so differences can."""
-    return step, {"num_input_tokens_seen": step, RUNTIME: step / mean_rate}
+def _as_totals(step: int, row: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+    """A mean since the launch never sheds its start-up, but differences do. Uncounted tokens grow with the step."""
+    tokens = number(row.get(TOKENS, step))
+    return step, {TOKENS: tokens, RUNTIME: tokens / number(row[MEAN_RATE])}

@@ -80,7 +80,7 @@ def _summary(rows: Iterable[Mapping[str, Any]]) -> Events:
 
 def read_console(path: Path) -> Events:
     """A record for each printed row. The row has no step, so the progress bar before it gives one."""
-    totals, sizes, count = RunningTotals(), dict[str, float](), 0
+    totals, sizes = RunningTotals(), dict[str, float]()
     bar_totals, bar = RunningTotals(), None
     for match in scan(path, ROW, BAR, HEADER, SIZE, SAVE):
         if BAR.found(match):
@@ -90,17 +90,17 @@ def read_console(path: Path) -> Events:
             row = dict(_VALUE.findall(match[0]))
             if bar and _LABELLED.search(bar.string, max(0, bar.start() - 300), bar.start()):
                 bar = None
-            runtime, count = number(row.get("train_runtime")), count + 1
+            runtime = number(row.get("train_runtime"))
             # Version 5 prints four digits, so in a long run the bar's whole seconds are finer.
             tick = 10 ** (len(f"{runtime:.0f}") - 4) if "'train_runtime': '" in match[0] else 0
             clock = totals
             if bar and (tick > 1 or math.isnan(runtime)):
                 clock, runtime, tick = bar_totals, duration(bar[3]), 1
             step = int(bar[1]) if bar else _step_of_epoch(row, sizes)
-            if step is None and count == 1:
+            if step is None and not totals.step:
                 yield Launch({"steps_unknown": True})
             if runtime >= 0:
-                record = Record(count if step is None else step, tick=tick)
+                record = Record(totals.step + 1 if step is None else step, tick=tick)
                 yield from clock.advance(record, runtime, number(row.get("num_input_tokens_seen")))
         else:
             yield from _common(match, sizes)

@@ -10,6 +10,7 @@ from sweep.logs.text import number
 Row = tuple[int, dict[str, float]]
 """A step, and its values by their `QUANTITIES` names."""
 
+RL_PHASES = ("gen", "reward", "old_log_prob", "ref", "values", "update_critic", "update_weights")
 TAGS = {
     "megatron": {
         "iteration-time": "seconds",
@@ -33,7 +34,7 @@ TAGS = {
         "timing_s/step": "seconds",
         "perf/time_per_step": "seconds",
         "timing_s/update_actor": "train_seconds",
-        "timing_s/gen": "generation_seconds",
+        **{f"timing_s/{phase}": phase for phase in RL_PHASES},
         "timing_s/testing": "testing_seconds",
         "timing_s/save_checkpoint": "saving_seconds",
         "perf/total_num_tokens": "tokens",
@@ -177,6 +178,6 @@ def _add_rl(record: Record, values: dict[str, float]) -> None:
     if (length := values.get("prompt_length", nan) + values.get("response_length", nan)) > 0:
         record.mean_length, record.global_batch = length, round(record.tokens / length, 0)
     # Only older versions count validation in the step.
-    phases = values.get("generation_seconds", 0) + record.train_seconds + values.get("testing_seconds", nan)
-    if "saving_seconds" in values or record.seconds > phases:
+    phases = sum(values.get(phase, 0) for phase in RL_PHASES) + record.train_seconds
+    if "saving_seconds" in values or record.seconds > phases + values.get("testing_seconds", nan):
         record.dropped = PAUSED

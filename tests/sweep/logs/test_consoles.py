@@ -1,5 +1,7 @@
 """Made-up runs in the trainers' line formats. Most do 64 sequences of 4096 tokens in 4 s on 8 devices."""
 
+import re
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -191,6 +193,38 @@ def test_a_restart_on_other_devices_is_not_pooled(one):
 def test_a_restart_is_seen_without_any_header(one):
     result = one(nemo(0, 40, usual=8) + nemo(31, 38), **SIZES)
     assert (result.speed.rate, result.history.restarts) == (RATE, 1)
+
+
+def step_times(times, tflops):
+    return [f"Step Time : {time:.2f}s GPU utilization: {tflops}MODEL_TFLOP/s/GPU" for time in times]
+
+
+@pytest.mark.parametrize(
+    ("lines", "options"),
+    [
+        (megatron_steps(1, 40, usual=7, extra="") + megatron_steps(41, 48, extra=""), SIZES),
+        (nemo(0, 40, usual=4.3) + nemo(40, 48), SIZES),
+        (bridge()[:6] + step_times([1.2] * 20, 330) + step_times([4] * 8, 400), {"devices": 8}),
+        (titan(end="tps: 8,700  mfu: 45%")[4:] + titan()[4:-3], SIZES),
+    ],
+    ids=["no step repeats", "the last step repeats", "a ramp-up without batch sizes", "only the rate differs"],
+)
+def test_a_change_of_size_that_the_log_does_not_announce_is_not_pooled(one, lines, options):
+    assert one(lines, **options).speed.rate == RATE
+
+
+def test_a_cut_last_line_does_not_hide_a_change_of_devices(one):
+    slower = [line.replace("update_actor:4.0", "update_actor:7.0").replace(":1638.4", ":3276.8") for line in verl()]
+    later = [re.sub(r"^step:(\d+)", lambda step: f"step:{int(step[1]) + 10}", line) for line in verl()[4:11]]
+    assert one("\n".join([*slower, *later, verl()[-1].replace("step:10", "step:17")[:-25]])).speed.rate == RATE
+
+
+@pytest.mark.parametrize("lines", [trainer(), [line for line in trainer() if line.startswith("{")]])
+def test_running_totals_from_a_node_that_lags_are_no_restart(one, lines):
+    rows = "".join(line + "\n" * line.startswith("{") for line in lines[5 * (lines[0][0] == "*") :]).split("\n")
+    both = [line for pair in zip([*rows, "", ""], ["", "", *rows], strict=True) for line in pair]
+    result = one(both, **SIZES)
+    assert (result.speed.rate, result.history.restarts) == (pytest.approx(RATE), 0)
 
 
 def test_launches_that_are_alike_are_pooled_and_the_later_wins(one):

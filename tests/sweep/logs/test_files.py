@@ -49,6 +49,13 @@ FILES = {
             {"eval/loss": 1, "step": 0.0},
         )
     ],
+    "maxtext_ramp_up.txt": [
+        *(json.dumps({"perf/step_time_seconds": 1, "step": n - 1}) for n in range(1, 21)),
+        *(
+            json.dumps({"perf/step_time_seconds": 4, "perf/per_device_tokens_per_sec": RATE, "step": 19 + n})
+            for n in STEPS
+        ),
+    ],
     "trainer_state.json": state(
         [*map(totals, STEPS), {"eval_loss": 1, "step": 10}, *(totals(n, 10) for n in range(11, 20)), SUMMARY]
     ),
@@ -77,7 +84,10 @@ FILES = {
         "Step,r - train/train_runtime,r - train/num_input_tokens_seen",
         *(f"{n},{20 * n},{5 * n * TOKENS}" for n in STEPS),
     ],
-    "mean_rate.csv": ["Step,r - train/train_tokens_per_second", *(f"{n},{n * TOKENS / (30 + 4 * n)}" for n in STEPS)],
+    "mean_rate.csv": [
+        "Step,r - train/train_tokens_per_second",
+        *(f"{n - 1},{n * TOKENS / (30 + 4 * n)}" for n in STEPS),
+    ],
     "history.csv": [",_step,_timestamp,train/global_tokens", *(f"{n},{n},{1e9 + 0.5 + 4 * n},{TOKENS}" for n in STEPS)],
     "run-x-tag-perf_step_time_seconds.csv": ["Wall time,Step,Value", *(f"{n},{n},4" for n in STEPS)],
 }
