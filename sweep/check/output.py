@@ -28,7 +28,8 @@ def print_result(result: Result, folder: Path | None) -> None:
     for model, changes in models.items():
         shown = changes[: max(1, TERMINAL_LINES // len(models) - 1)]
         lines.append(model + f" ({len(shown)} of {len(changes):,} differences)" * (len(shown) < len(changes)))
-        lines += [f"  {_line(change)}" for change in shown]
+        places = [None, *(change.at for change in shown)]
+        lines += [f"  {_line(change, again=change.at == last)}" for change, last in zip(shown, places, strict=False)]
     for line in lines[:TERMINAL_LINES]:
         console.print(printable(line), soft_wrap=True)
     if len(lines) > TERMINAL_LINES:
@@ -88,15 +89,16 @@ def _where(at: str, cases: int) -> str:
     return f"at {at}" + f" and {cases - 1:,} more" * (cases > 1)
 
 
-def _line(change: Change) -> str:
+def _line(change: Change, again: bool = False) -> str:
+    at = "the same point" if again else change.at
     if change.kind != "changed":
-        return f"{_plural(change.cases, 'point')} {change.kind}, first at {change.at}"
+        return f"{_plural(change.cases, 'point')} {change.kind}, first at {at}"
     old, new, relative = _values(change)
     subject = " ".join(
         filter(None, (change.component, change.quantity, change.layers and f"in layers {change.layers}"))
     )
     moved = f"{old} -> {new}" + f" ({relative})" * bool(relative)
-    return f"{subject}: {moved}, {change.cause} changed; {_where(change.at, change.cases)}"
+    return f"{subject}: {moved}, {change.cause} changed; {_where(at, change.cases)}"
 
 
 def _violation(violation: Violation) -> str:
@@ -130,9 +132,8 @@ def _markdown(result: Result) -> str:
     for title, header, rows in (table for table in tables if table[2]):
         cells = ([cell or "" for cell in row] for row in rows[:MARKDOWN_ROWS])
         blocks += [f"## {title}", markdown_table(header, cells, len(header) - 1)]
-        blocks += [f"The first {MARKDOWN_ROWS} of {len(rows):,} rows; check.json has all."] * (
-            len(rows) > MARKDOWN_ROWS
-        )
+        if len(rows) > MARKDOWN_ROWS:
+            blocks.append(f"The first {MARKDOWN_ROWS} of {len(rows):,} rows; check.json has all.")
     return "\n\n".join(blocks) + "\n"
 
 

@@ -84,7 +84,8 @@ def survey(reader: Reader) -> Survey:
     found, exact = Survey(), reader.code("convention", EXACT)
     samples: dict[str, list[Rows]] = defaultdict(list)
     distinct: dict[tuple[str, str], list[Array]] = defaultdict(list)
-    share = SAMPLED / max(1, sum(run.manifest.get("points", 0) for run in reader.runs))
+    # Each run gets the same number, so that a small one beside a large one is seen.
+    shares = [SAMPLED / len(reader.runs) / max(1, run.manifest["points"]) for run in reader.runs]
     for part in reader.parts("points", (*SETTINGS, "status", "mfu_source", "mfu")):
         found.total += len(part["run"])
         ok, measured = reader.matches(part, "status", OK), reader.matches(part, "mfu_source", MEASURED)
@@ -99,7 +100,7 @@ def survey(reader: Reader) -> Survey:
                 for column in SETTINGS:
                     distinct[source, column].append(_distinct(_filled(rows[column])))
                 # A fixed stride could fall in step with an axis and miss most of its values.
-                drawn = np.random.default_rng(found.total).random(len(rows["run"])) < share
+                drawn = np.random.default_rng(found.total).random(len(rows["run"])) < shares[part["run"][0]]
                 drawn[ok[chosen].argmax()] = True
                 samples[source].append(take(rows, drawn))
     if not samples:

@@ -37,6 +37,7 @@ class Findings:
     condensed: list[str]
     whole_grid: bool
     all_ranked: bool
+    run_names: list[str]
 
 
 def gather(runs: Sequence[Run]) -> Findings:
@@ -64,6 +65,8 @@ def gather(runs: Sequence[Run]) -> Findings:
     points = take(points, firsts(points["row"]))
     points |= {"charted": np.isin(points["row"], drawn["row"]), "ranked": np.isin(points["row"], ranked["row"])}
     points |= {axis.key: axis.of(points) for axis in found.axes[2:]}
+    names = _short_names([str(run.folder.resolve()) for run in runs])
+    points["run_name"] = np.array([reader.code("run_name", name) for name in names])[points["run"]]
     workloads = layers.by_need(found, drawn) if len(drawn["row"]) else points["workload_id"][:1]
     layer_rows, with_layers = layers.read_layers(reader, workloads)
     places = {workload: place for place, workload in enumerate(workloads[:with_layers].tolist())}
@@ -83,7 +86,7 @@ def gather(runs: Sequence[Run]) -> Findings:
     reader.rename("model", _short_names(reader.texts("model")))
     counts = {source: count for source, count in counts.items() if count}
     all_ranked = len(ranked["row"]) == sum(leader.seen for leader in leaders.values())
-    return Findings(reader, found, points, layer_rows, rejected, counts, notes, not selection, all_ranked)
+    return Findings(reader, found, points, layer_rows, rejected, counts, notes, not selection, all_ranked, names)
 
 
 def _short_names(names: list[str]) -> list[str]:

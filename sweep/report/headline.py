@@ -1,24 +1,18 @@
 """The sentences and tables that the terminal and report.md show."""
 
-import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from sweep.report.axes import EXACT, NOT_SET, Axis
+from sweep.report.axes import EXACT, Axis
 from sweep.report.findings import Findings
+from sweep.report.labels import OWN, Record, amount, budget, cluster, name, number, setup, workload
 from sweep.report.ranking import ranked
 from sweep.report.rejected import tally
 from sweep.report.rows import Array, firsts, spread, take
 from sweep.schema import OK
 
-Record = dict[str, Any]
-
 MOST_ROWS, MOST_DEVICES, MOST_REASONS = 50, 8, 8
-DEGREES = ("tp", "pp", "cp", "ep")
-LAYOUT_FORMS = {"vp": "vp{:.0f}", "micro_batch": "mb{:.0f}", "sharding": "{}", "recompute": "recompute={}"}
-USUAL = (NOT_SET, "full", "pretrain")
-OWN = "own:"
 
 
 class Table(NamedTuple):
@@ -28,52 +22,6 @@ class Table(NamedTuple):
     rows: list[list[str]]
     text_columns: int
     """How many columns come before those of figures."""
-
-
-def number(value: float, spec: str = ",.0f") -> str:
-    return "" if math.isnan(value) else format(value, spec)
-
-
-def name(point: Record, what: str) -> str:
-    return f"{point[what]} {point[f'{what}_edits']}".strip()
-
-
-def cluster(point: Record) -> str:
-    return " x ".join(filter(None, (number(point["devices"]), name(point, "hardware"))))
-
-
-def workload(point: Record) -> str:
-    length = point["seq_len"]
-    sizes = number(point["global_batch"], ".0f"), number(length, ".0f") if length % 1024 else f"{length / 1024:.0f}k"
-    return " x ".join(filter(None, sizes))
-
-
-def _amount(tokens: float) -> str:
-    size, unit = next((scale for scale in ((1e12, "T"), (1e9, "B")) if tokens >= scale[0]), (1e6, "M"))
-    return f"{tokens / size:.4g}{unit} tokens"
-
-
-def setup(point: Record, findings: Findings, in_full: bool = False) -> str:
-    """The layout, and whatever else tells this point from the others."""
-    words = [f"{degree}{point[degree]:.0f}" for degree in DEGREES if point[degree] > 1]
-    varied = {axis.name: axis for axis in findings.survey.free}
-    for key, form in LAYOUT_FORMS.items():
-        telling = point[key] not in ("", "none") if isinstance(point[key], str) else point[key] > (key == "vp")
-        if telling and (in_full or f"parallel.{key}" in varied):
-            words.append(form.format(point[key]))
-    for axis in varied.values():
-        key, value = axis.name.partition(".")[2], axis.label(point[axis.key])
-        if (value != NOT_SET if key else value not in USUAL) and axis.column in (
-            "sequence",
-            "task",
-            "precision",
-            "stack",
-        ):
-            words.append(f"{key}={value}" if key else value)
-    words += [_amount(point["token_budget"])] if "token_budget" in varied and point["token_budget"] > 0 else []
-    words += [f"at {point[price]:g}/h"] if (price := "price_per_device_hour") in varied and point[price] > 0 else []
-    count = "own count" if point["flops_source"].startswith(OWN) else point["convention"]
-    return " ".join(filter(None, [*words, count if count != EXACT else ""]))
 
 
 def counted(findings: Findings) -> str:
@@ -124,7 +72,7 @@ def verdicts(findings: Findings, source: str) -> list[str]:
         for point in findings.reader.records(findings.points, best(findings, source, measure)[:1]):
             where = f"{name(point, 'model')} on {cluster(point)}"
             details = ", ".join(filter(None, (where, f"{workload(point)} tokens", setup(point, findings))))
-            claim = words.format(source, number(point[measure], spec), _amount(point["token_budget"]))
+            claim = words.format(source, number(point[measure], spec), amount(point["token_budget"]))
             sentences.append(f"{claim}, for {details}.")
     return sentences
 
@@ -154,10 +102,6 @@ def tables(findings: Findings) -> list[Table]:
     return [table for table in (*found, rejections(findings)) if table.rows and len(table.header) > 1]
 
 
-def budget(points: list[Record]) -> dict[str, list[str]]:
-    return {key: [number(p[key], ".2g" if p[key] < 10 else ",.0f") for p in points] for key in ("days", "cost")}
-
-
 def _ranking(findings: Findings, source: str) -> Table:
     title, points = winners(findings, source, MOST_ROWS)
     figures = {"devices": "devices", "tokens/s/device": "tokens_per_s_per_device", "memory (GB)": "memory_gb"}
@@ -170,6 +114,8 @@ def _ranking(findings: Findings, source: str) -> Table:
         **{title: [number(point[column]) for point in points] for title, column in figures.items()},
         **budget(points),
     }
+    runs = [point["run_name"] for point in points]
+    columns["run"] = runs if len(set(runs)) > 1 else []
     filled = {title: cells for title, cells in columns.items() if any(cells)}
     rows = [list(cells) for cells in zip(*filled.values(), strict=True)]
     return Table(title, "", list(filled), rows, 2 + ("set-up" in filled))
@@ -202,6 +148,8 @@ def _pivot(title: str, note: str, cells: dict[tuple[str, str], str]) -> Table:
 def _matrix(findings: Findings) -> Table:
     points, note = _held(findings)
     cells = {(point["model"], point["hardware"]): point["status"].replace("_", " ") for point in points}
+    if absent := len(findings.survey.axes[0].values) - len({point["model"] for point in points}):
+        note += f" Models without a point here: {absent:,}."
     if len(cells) < len(points):
         note += " Where points share a cell, the best is shown."
     for point in sorted((point for point in points if point["status"] == OK), key=lambda point: point["mfu"]):

@@ -43,7 +43,7 @@ def render(findings: Findings) -> dict[str, str]:
         "commands": [_command(reader, points, at) for s in findings.counts for at in headline.best(findings, s)[:1]],
         "tables": headline.tables(findings),
         "condensed": findings.condensed,
-        "runs": [_provenance(run.folder, run.manifest) for run in reader.runs],
+        "runs": [_provenance(name, run.manifest) for name, run in zip(findings.run_names, reader.runs, strict=True)],
     }
     own = {name: (TEMPLATES / name).read_text("utf-8") for name in ("report.css", *(f"{n}.js" for n in SCRIPTS))}
     return {
@@ -61,13 +61,13 @@ def _plotly() -> str:
     return (Path(package.origin).parent / "package_data" / "plotly.min.js").read_text("utf-8")
 
 
-def _provenance(folder: Path, manifest: dict[str, Any]) -> dict[str, str]:
+def _provenance(name: str, manifest: dict[str, Any]) -> dict[str, str]:
     command = str(manifest.get("command", ""))
     return {
-        "name": folder.resolve().name,
+        "name": name,
         "created": str(manifest.get("created", "")),
         "command": command if len(command) <= LONGEST_COMMAND else f"{command[:LONGEST_COMMAND]} ... (see run.json)",
-        "versions": ", ".join(f"{name} {version}" for name, version in manifest.get("versions", {}).items()),
+        "versions": ", ".join(f"{package} {version}" for package, version in manifest.get("versions", {}).items()),
     }
 
 

@@ -7,7 +7,7 @@ from rich.table import Table
 
 from sweep.console import out
 from sweep.markup import printable
-from sweep.report import headline
+from sweep.report import headline, labels
 from sweep.report.findings import Findings
 
 MOST_LINES, MOST_REASONS, LONGEST_REASON, LONGEST_UNBROKEN = 14, 2, 160, 30
@@ -28,13 +28,13 @@ def print_summary(findings: Findings, page: Path) -> None:
 def _best(findings: Findings, source: str, rows: int) -> tuple[str, Table]:
     title, points = headline.winners(findings, source, rows)
     columns = {
-        "model": [headline.name(point, "model") for point in points],
-        "hardware": [headline.cluster(point) for point in points],
-        "tokens": [headline.workload(point) for point in points],
-        "set-up": [headline.setup(point, findings) for point in points],
-        "MFU": [headline.number(point["mfu"], ".1%") for point in points],
-        "tok/s/dev": [headline.number(point["tokens_per_s_per_device"]) for point in points],
-        **headline.budget(points),
+        "model": [labels.name(point, "model") for point in points],
+        "hardware": [labels.cluster(point) for point in points],
+        "tokens": [labels.workload(point) for point in points],
+        "set-up": [labels.setup(point, findings) for point in points],
+        "MFU": [labels.number(point["mfu"], ".1%") for point in points],
+        "tok/s/dev": [labels.number(point["tokens_per_s_per_device"]) for point in points],
+        **labels.budget(points),
     }
     if any(columns["days"]) and len(set(columns["tokens"])) == 1:
         title += f", {columns.pop('tokens')[0]} tokens a step"  # To leave room on an 80-column terminal.

@@ -51,7 +51,7 @@ function conventionsSection(points) {
   return [
     note("Each trainer counts a step's FLOPs by its own rules, so at the same speed it logs an MFU that is higher or lower by these shares."),
     controls(heldControls(charted, ofWorkload), modelMenu),
-    !held.length && note(NOTHING_HELD),
+    heldNote(charted, held),
     compared.length > 0 && view(`From the exact count to each trainer's, for ${model}`, null, waterfalls(exact, compared)),
     held.length > 0 && !exact && note("To see the steps by component, add exact to the sweep's conventions."),
     held.length > 0 && view("Each trainer's FLOPs against the exact count", null, table("conventions", columns, [...byModel.keys()])),

@@ -67,7 +67,7 @@ function curve(axis, lines, styles, top) {
 function curves(points, byDevice) {
   const key = point => byDevice ? point.hardware : point.model;
   const varying = FREE_AXES.filter(axis => axis.name !== "convention").map(axis => [axis, atHeld(points, axis.name)])
-    .filter(([axis, rows]) => rows.some(isOk) && distinct(rows, point => point[axis.key]).length > 1);
+    .filter(([axis, rows]) => rows.some(isOk) && [...groupBy(rows, key).values()].some(line => distinct(line, point => point[axis.key]).length > 1));
   if (!varying.length) return null;
   const best = ranked(varying.flatMap(([, rows]) => rows), state.measure), running = distinct(best, key);
   const drawn = new Set(spread(running, MOST_LINES)), named = spread([...drawn], LINE_COLOURS.length), styles = styleLines(named);
@@ -94,7 +94,7 @@ function familiesSection(points) {
   const tuned = points.filter(point => point.mfu_source === DATA.source && point.ranked);
   const lines = curves(models > 1 ? onDevice : charted, models === 1);
   const views = [
-    !held.length && charted.length > 0 && note(NOTHING_HELD),
+    heldNote(charted, held),
     devices > 1 && held.length > 0 && view(`${title} by model and hardware`,
       state.tuned ? "Each cell is the best ranked set-up of its pair, so the settings differ. Hover to see them." : shared && "Where several points share a cell, it shows the best.",
       controls(FREE_AXES.length > 0 && toggle("Each pair at its own best settings", "tuned")), matrix("hardware", state.tuned ? tuned : held)),

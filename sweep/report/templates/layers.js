@@ -128,7 +128,8 @@ function layersSection(points) {
   const roof = model !== undefined && roofline(onDevice.get(model));
   return [
     controls(heldControls(charted)),
-    !counted.length && note(held.length ? "This condensed page keeps no layers for these settings." : NOTHING_HELD),
+    heldNote(charted, held),
+    held.length > 0 && !counted.length && note("This page has no layers for these settings."),
     counted.length > 0 && view("FLOPs by component", null,
       shareBars(shown, parts, (point, part) => shareOf(layersOf(point), part), "share of training FLOPs"), more),
     sharesOverLength(charted),

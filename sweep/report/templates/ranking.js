@@ -60,6 +60,7 @@ function rankingSection(points) {
     text("hardware", deviceName),
     figure("devices", point => point.devices),
     text("batch × length", batchOf),
+    ifVaried("run", point => point.run_name),
     ifVaried("count", countOf),
     ...["sequence", "task", "precision", "stack"].map(name => ifVaried(name, point => point[name])),
     text("layout", layoutOf, "prose"),

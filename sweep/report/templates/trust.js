@@ -1,6 +1,9 @@
 // How far can I trust it?
 
-const median = values => values.sort((a, b) => a - b)[values.length >> 1];
+function median(values) {
+  values.sort((a, b) => a - b);
+  return (values[(values.length - 1) >> 1] + values[values.length >> 1]) / 2;
+}
 
 function measuredAgainstPredicted(measured) {
   const error = point => point.predicted_mfu / point.mfu - 1, paired = measured.filter(point => known(error(point)));
@@ -46,7 +49,7 @@ function rejections(groups) {
     "They have no MFU and are never ranked. Reasons that differ only in their figures share a row, which shows the first.", table("rejected", [
       text("model", group => group.model, "name"), text("hardware", group => group.hardware), figure("points", group => group.points),
       text("status", group => words(group.status)), text("reason", group => group.reason, "prose"),
-      figure("least memory needed (GB)", group => group.memory_gb),
+      figure("least memory needed (GB)", group => group.status === "out_of_memory" ? group.memory_gb : NaN),
     ], groups, { first: 8 }));
 }
 

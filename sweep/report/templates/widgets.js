@@ -145,7 +145,7 @@ function settingAxis(axis, values) {
 /** Menus for the values at which the charts hold each setting. */
 function heldControls(points, wanted = () => true) {
   const followers = [...groupBy(DATA.axes.filter(axis => axis.noted && wanted(axis)), axis => axis.follows)]
-    .map(([leader, axes]) => note(`Set by the ${leader}: ${axes.map(axis => axis.title).join(", ")}.`));
+    .map(([leader, axes]) => note(`Set by the ${words(leader)}: ${axes.map(axis => axis.title).join(", ")}.`));
   const menus = FREE_AXES.filter(wanted).map(axis => {
     const held = state.held[axis.key];
     if (!DATA.wholeGrid) return menu(axis.title, [[held, axisLabel(axis, held)]]);
@@ -174,4 +174,9 @@ function someModels(points) {
   return [shown, controls(note(`${whole(shown.length)} of ${whole(points.length)} models, evenly spaced.`), toggle("Show more", "everyModel"))];
 }
 
-const NOTHING_HELD = "No point has these settings. Choose others, or change the filters.";
+/** Names the models that a view leaves out, as happens where runs of different grids are joined. */
+function heldNote(points, held) {
+  const present = new Set(held.map(point => point.model)), absent = distinct(points, point => point.model).filter(name => !present.has(name));
+  return absent.length > 0 && note(!held.length ? "No point has these settings. Choose others, or change the filters."
+    : `Without a point at these settings: ${absent.slice(0, FEW_ROWS).join(", ")}${absent.length > FEW_ROWS ? " and more" : ""}.`);
+}

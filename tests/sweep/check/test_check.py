@@ -112,7 +112,9 @@ def test_a_new_top_k_names_that_models_experts_and_no_other_model(baseline, run_
     )
     # Six FLOPs for each weight of three 2048 x 768 matrices, in each expert that each of 512 x 4096 tokens visits.
     assert [row["old"], row["new"]] == [6 * 3 * 2048 * 768 * top_k * 512 * 4096 for top_k in (8, 4)]
-    for text in (capsys.readouterr().out, *((after / f"check.{kind}").read_text() for kind in ("md", "xml", "json"))):
+    printed = capsys.readouterr().out
+    assert "active_parameters" in printed and "at the same point and 3 more" in printed
+    for text in (printed, *((after / f"check.{kind}").read_text() for kind in ("md", "xml", "json"))):
         assert "routed_experts" in text and "0-47" in text
         assert MODELS[0] not in text and MODELS[2] not in text
 

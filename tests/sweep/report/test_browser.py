@@ -122,14 +122,23 @@ def test_a_large_run_says_what_it_condensed(large, visit):
 
 
 def test_measured_runs_stand_beside_their_predictions(stored, visit):
-    measured = stored(2, mfu_source="measured", mfu=[0.4, 0.2], predicted_mfu=[0.3, 0.25], source=["a.log", "b.log"])
-    rejected = stored(1, status="out_of_memory", reason="needs 900 GB", mfu=None)
+    measured = stored(2, mfu_source="measured", mfu=[0.4, 0.2], predicted_mfu=[0.3, 0.23], source=["a.log", "b.log"])
+    rejected = stored(2, status=["out_of_memory", "invalid"], reason=["too large", "odd"], mfu=None, memory_gb=900)
     publish([measured, rejected, stored(1, hardware="b200")], measured.folder)
     page = visit(measured.folder)
     assert set(page.locator(".card .tag").all_inner_texts()) == {"measured", "predicted"}
-    assert column(page, "measured", 4) == ["-25.0%", "+25.0%"]
+    assert column(page, "measured", 4) == ["-25.0%", "+15.0%"]
+    assert "a median of 20.0%" in page.inner_text("#trust")
     assert page.locator("#trust .chart .point").count() == 2
-    assert column(page, "rejected", 5) == ["needs 900 GB"]
+    assert column(page, "rejected", 5) == ["too large", "odd"]
+    assert column(page, "rejected", 6) == ["900", ""]
+
+
+def test_joined_grids_name_the_models_that_a_chart_leaves_out(stored, visit):
+    first = stored(4, model=["a", "b"] * 2, hardware=["x", "x", "y", "y"])
+    publish([first, stored(2, model="c", seq_len=[1024, 2048], task=["lora", "forward"])], first.folder)
+    assert "Models without a point here: 1." in (first.folder / "report.md").read_text()
+    assert "Without a point at these settings: c." in visit(first.folder).inner_text("#families")
 
 
 def test_names_stay_text(stored, visit):

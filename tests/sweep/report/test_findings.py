@@ -149,6 +149,16 @@ def test_paths_are_shortened_while_they_stay_distinct(stored, names, shown):
     assert [row[0] for row in table(gather([stored(len(names), model=names)]), "Best").rows] == shown
 
 
+def test_a_small_run_beside_a_large_one_is_not_mixed_into_its_charts(large, stored):
+    small = stored(10, model=["other"] + ["model-0"] * 9, hardware="device-0", task=["lora"] * 2 + ["pretrain"] * 8)
+    assert "task" in [axis.name for axis in gather([large[0], small]).survey.free]
+
+
+def test_equal_set_ups_of_two_runs_name_their_run(stored):
+    ranking = table(gather([stored(1, mfu=0.3), stored(1, mfu=0.5)]), "Best")
+    assert [row[ranking.header.index("run")] for row in ranking.rows] == ["stored1", "stored0"]
+
+
 def test_runs_that_share_a_workload_do_not_double_its_layers(stored):
     rows = {"workload_id": [2**62 + 1, 2**62 + 2], "component": ["mlp", "head"], "train_flops": [5.0, 7.0]}
     findings = gather([stored(1, layers=rows), stored(1, layers=rows, hardware="b200")])
