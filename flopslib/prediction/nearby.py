@@ -36,9 +36,8 @@ def settle_nearby(
     machine, layout, both = np.tile(machine, 2), np.tile(layout, 2), np.tile(np.array(asked), 2)
     rows = round_batch(both[-1].astype(np.int64))
     first, which = distinct_points(neighbours.ravel(), machine, layout, rows)
-    best = evaluate(
-        neighbours.ravel()[first], machine[first], Plan(*both[:, first])._replace(global_batch=1.0 * rows[first])
-    )
+    rounder = Plan(*both[:, first])._replace(global_batch=rows[first].astype(np.float64))
+    best = evaluate(neighbours.ravel()[first], machine[first], rounder)
     both[:-1] = np.array([getattr(best[key], "codes", best[key]) for key in Layout.model_fields])[:, which]
 
     tried = evaluate(np.tile(work, 2), machine, Plan(*both))

@@ -131,6 +131,7 @@ def _parsed_values(override: Override) -> list[Any]:
     if not override.is_discrete_sweep():
         raise InputError(f"{override.input_line} is not a list of values. Use a list, range() or glob().")
     if isinstance(span := override._value, RangeSweep):
+        assert span.start is not None and span.stop is not None
         if not span.step:
             raise InputError(f"{override.input_line} has a step of 0.")
         if not (span.stop - span.start) / span.step <= MAX_AXIS_VALUES:

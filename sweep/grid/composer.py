@@ -105,7 +105,7 @@ class Composer:
 
 def job_values(config: DictConfig) -> dict[str, Any]:
     """A composed config's resolved sections."""
-    HydraConfig.instance().cfg = config
+    HydraConfig.instance().cfg = cast(Any, config)  # `set_config` would make Hydra's own section read-only.
     return {str(key): resolved(config, str(key)) for key in config if key != "hydra"}
 
 
