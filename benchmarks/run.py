@@ -3,16 +3,19 @@
 python benchmarks/run.py [PART ...], where a part is one of `PARTS`; by default all.
 """
 
-import importlib
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+import counting
+import layouts
 
 from flopslib.catalogue import CONF
 
@@ -84,23 +87,25 @@ def stock_seconds_per_point() -> float:
 
 
 def peers() -> Iterator[Row]:
-    for module in ("counting", "layouts"):
-        for work, peer, ours, theirs in importlib.import_module(module).rows():
+    for rows in (counting.rows, layouts.rows):
+        # The peak memory of later commands would include whatever the peers load into this process.
+        with ProcessPoolExecutor(1) as apart:
+            found = apart.submit(rows).result()
+        for work, peer, ours, theirs in found:
             yield work, duration(ours), peer, duration(theirs), f"{theirs / ours:,.1f}x"
 
 
 def sweeps() -> Iterator[Row]:
     stock = stock_seconds_per_point()
-    for points, layout in (
-        (10**5, []),
-        (10**5, FIXED_LAYOUT),
-        (10**6, []),
-        (10**6, FIXED_LAYOUT),
-        (10**7, FIXED_LAYOUT),
+    for label, options, sizes in (
+        ("fixed layout", FIXED_LAYOUT, (10**5, 10**6, 10**7)),
+        ("`search=quick`", ["search=quick"], (10**5, 10**6, 10**7)),
+        ("`search=exact`", ["search=exact"], (10**5,)),
     ):
-        ours = timed(*SWEEP, *grid(points), *layout)
-        work = f"sweep of {points:,} points, {'fixed layout' if layout else 'best layout of each'}"
-        yield work, str(ours), "stock Hydra", f"{1 / stock:.1f} points/s", f"{stock * points / ours.seconds:,.0f}x"
+        for points in sizes:
+            ours = timed(*SWEEP, *grid(points), *options)
+            ratio = f"{stock * points / ours.seconds:,.0f}x"
+            yield f"sweep of {points:,} points, {label}", str(ours), "stock Hydra", f"{1 / stock:.1f} points/s", ratio
 
 
 def start_up() -> Iterator[Row]:

@@ -87,7 +87,8 @@ def evaluate(
     columns: dict[str, Any] = {}
     whole_numbers = {*Plan._fields, "reason"}
     for start in range(0, len(row), CHUNK):
-        part = slice(start, start + CHUNK)
+        # numpy is several times quicker on scalars than on arrays of one.
+        part: Any = slice(start, start + CHUNK) if len(row) > 1 else 0
         own, on = Work(*work.take(row[part], axis=1)), Figures(*figures.take(machine[part], axis=1))
         k, asked = Constants(*constants.take(machine[part], axis=1)), Plan(*(field[part] for field in plan))
         for name, values in _chunk(own, on, k, asked, supported[machine[part]]).items():
@@ -136,4 +137,4 @@ def _chunk(work: Work, on: Figures, constants: Constants[Floats], asked: Plan, s
 def _distinct(codes: Integers) -> tuple[Integers, Integers]:
     """As `np.unique` with the inverse, without a sort."""
     present = np.bincount(codes) > 0
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
+    return present.nonzero()[0], (present.cumsum() - 1)[codes]

@@ -48,7 +48,7 @@ def broken_rule(costs: Costs, plan: Plan) -> Integers:
         (plan.pp > 1) & (plan.pp * plan.vp > costs.layers + OUTER_LAYERS),
         ~divides(plan.dp * plan.micro_batch, plan.global_batch),
     )
-    first = np.zeros(len(plan.tp), np.intp)
+    first = np.zeros(plan.tp.shape, np.intp)
     for reason in range(len(broken), 0, -1):
         first[broken[reason - 1]] = reason
     return first

@@ -30,14 +30,14 @@ _COST, _KEY = ({name: row for row, name in enumerate(table._fields)} for table i
 
 def choose(costs: Costs, asked: Plan) -> Plan:
     """`asked` with its open keys settled. Where no choice is valid they are 1, which shows the rule in the way."""
-    plans = np.array(asked)
+    plans = np.array(asked).reshape(len(asked), -1)
     if not (unsettled := np.flatnonzero((plans == OPEN).any(axis=0))).size:
         return asked
-    table = np.array(costs)
+    table = np.array(costs).reshape(len(costs), -1)
     for start in range(0, len(unsettled), POINTS_AT_ONCE):
         some = unsettled[start : start + POINTS_AT_ONCE]
         plans[:, some] = _settled(table.take(some, axis=1), plans.take(some, axis=1))
-    return Plan(*plans)
+    return Plan(*plans.reshape(len(asked), *asked.tp.shape))
 
 
 def _settled(costs: Floats, asked: Floats) -> Floats:
@@ -93,6 +93,8 @@ class _Search:
     def __init__(self, costs: Floats, fallback: Floats) -> None:
         self.costs, self.best = costs, fallback
         self.seconds = np.full(costs.shape[1], np.inf)
+        # The costs of one point need no gathering: they broadcast.
+        self._lone_costs = Costs(*costs[:, 0]) if costs.shape[1] == 1 else None
 
     @property
     def unsolved(self) -> Flags:
@@ -114,8 +116,8 @@ class _Search:
         if not some.points.size:
             return
         levels = tuple(key for key in levels if some.open(key).any())
-        if levels and len(some.points) < WORTH_BOUNDING:
-            return self.descend(self._branched(some, levels[0]), levels[1:])
+        while levels and len(some.points) < WORTH_BOUNDING:
+            some, levels = self._branched(some, levels[0]), levels[1:]
         some, bounds = self._bounded(some)
         lowest = self.seconds.copy()
         np.minimum.at(lowest, some.points, bounds)
@@ -141,18 +143,18 @@ class _Search:
         return some, np.concatenate(times) * (1 + complexity)
 
     def _memory(self, some: _Candidates) -> Floats:
-        return np.hstack([least_memory(*part) for part in self._parts(*some)])
+        return np.concatenate([least_memory(*part) for part in self._parts(*some)], axis=1)
 
     def _parts(self, points: Integers, plans: Floats) -> Iterator[tuple[Costs, Plan]]:
         for start in range(0, max(len(points), 1), CANDIDATES_AT_ONCE):
             part = slice(start, start + CANDIDATES_AT_ONCE)
-            yield cast(Costs, _CostsAt(self.costs, points[part])), Plan(*plans[:, part])
+            yield self._lone_costs or cast(Costs, _CostsAt(self.costs, points[part])), Plan(*plans[:, part])
 
     def _branched(self, some: _Candidates, *keys: str) -> _Candidates:
         for key in keys:
             if (is_open := some.open(key)).any():
                 parts = self._parts(some.points, np.abs(some.plans))
-                may = np.hstack([allowed(key, CHOICES[key][:, None], *part) for part in parts]) & is_open
+                may = np.concatenate([allowed(key, CHOICES[key][:, None], *part) for part in parts], axis=1) & is_open
                 may[0] |= ~is_open
                 parents, picks = np.divmod(np.flatnonzero(may.T), len(may))
                 some = some.only(parents)

@@ -51,7 +51,7 @@ def ring_pace(costs: Costs, size: Floats, stride: Floats | float) -> Floats:
 def dispatch_pace(costs: Costs, ep: Floats, shards: Floats) -> Floats:
     """Seconds for each byte that is routed to an expert. A token crosses to another node once for all its experts."""
     nodes, top_k = np.maximum(ep / costs.domain, 1), np.maximum(costs.top_k, 1)
-    crossings = (nodes - 1) * (1 - (1 - 1 / nodes) ** top_k) / top_k
+    crossings = (nodes - 1) * (1 - np.power(1 - 1 / nodes, top_k)) / top_k
     # Each device that holds a slice of the expert needs the token.
     pace: Floats = costs.fast_pace * (shards - 1) / ep + costs.slow_pace * crossings
     return pace
