@@ -11,6 +11,8 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,8 +93,10 @@ def peers() -> Iterator[Row]:
         # The peak memory of later commands would include whatever the peers load into this process.
         with ProcessPoolExecutor(1) as apart:
             found = apart.submit(rows).result()
-        for work, peer, ours, theirs in found:
-            yield work, duration(ours), peer, duration(theirs), f"{theirs / ours:,.1f}x"
+        for work, races in groupby(found, itemgetter(0)):
+            _, names, ours, theirs = zip(*races, strict=True)
+            ratios = (f"{other / own:,.1f}x" for own, other in zip(ours, theirs, strict=True))
+            yield work, duration(min(ours)), ", ".join(names), ", ".join(map(duration, theirs)), ", ".join(ratios)
 
 
 def sweeps() -> Iterator[Row]:
