@@ -19,7 +19,8 @@ COLUMNS = (
     *("point", "workload_id", "family", *SETTINGS, "status", "reason", "mfu_source", "source", "extrapolated"),
     *("devices", "tp", "pp", "cp", "ep", "vp", "micro_batch", "sharding", "recompute", "search", "flops_source"),
     *("train_flops", "exact_flops", "step_time_s", "step_time_low_s", "step_time_high_s", "tokens_per_s_per_device"),
-    *("mfu", "hfu", "peak_tflops", "memory_bw_gbs", "memory_gb", "days", "cost", "logged_mfu", "predicted_mfu"),
+    *("mfu", "hfu", "peak_tflops", "memory_bw_gbs", "memory_gb", "days", "cost"),
+    *("logged_mfu", "logged_tflops_per_device", "predicted_mfu"),
     *(f"time_{part}_s" for part in TIME_PARTS),
 )
 

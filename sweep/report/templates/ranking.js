@@ -46,24 +46,26 @@ function rankingSection(points) {
   const rows = canFold && state.onePerModel ? ofEach : all;
 
   // A setting that all rows share is in the cards and the export, and would only widen the table.
-  const ifVaried = (title, value) => ({ ...text(title, value), hidden: distinct(rows, value).length < 2 });
+  const ifVaried = (column, among = rows) => ({ ...column, hidden: distinct(among, column.value).length < 2 });
+  const predicted = rows.filter(point => point.mfu_source === "predicted");
   const columns = [
     text("model", modelName, "name"),
     figure("MFU", point => point.mfu, percent),
-    ifVaried("source", point => point.mfu_source),
+    ifVaried(text("source", point => point.mfu_source)),
     figure("tokens/s/device", point => point.tokens_per_s_per_device),
     figure("memory (GB)", point => point.memory_gb),
     figure("days", point => point.days, rounded),
     figure("cost", point => point.cost),
-    ifVaried("budget", point => compact(point.token_budget)),
-    ifVaried("price/hour", point => exactly(point.price_per_device_hour)),
-    text("hardware", deviceName),
-    figure("devices", point => point.devices),
-    text("batch × length", batchOf),
-    ifVaried("run", point => point.run_name),
-    ifVaried("count", countOf),
-    ...["sequence", "task", "precision", "stack"].map(name => ifVaried(name, point => point[name])),
+    ifVaried(text("budget", point => compact(point.token_budget)), predicted),
+    ifVaried(text("price/hour", point => exactly(point.price_per_device_hour)), predicted),
+    ifVaried(text("hardware", deviceName)),
+    ifVaried(figure("devices", point => point.devices)),
+    ifVaried(text("batch × length", batchOf)),
+    ifVaried(text("count", countOf)),
+    ...["sequence", "task", "precision"].map(name => ifVaried(text(name, point => point[name]))),
     text("layout", layoutOf, "prose"),
+    ifVaried(text("stack", point => point.stack)),
+    ifVaried(text("run", point => point.run_name)),
     ...["hfu", "step_time_s", "step_time_low_s", "step_time_high_s", "extrapolated", "command"].map(name => ({ ...text(name, point => point[name]), hidden: true })),
   ];
   return [

@@ -18,7 +18,8 @@ function measuredAgainstPredicted(measured) {
     + `of the measured value, over ${plural(paired.length, "run")}. On the dashed line the two agree.`;
   return view(paired.length ? "Measured against predicted" : "Measured runs", caption, scatter && h("div", { className: "square" }, scatter), table("measured", [
     text("model", modelName, "name"), figure("measured MFU", point => point.mfu, percent), figure("predicted MFU", point => point.predicted_mfu, percent),
-    figure("error", error, change), figure("MFU in the log", point => point.logged_mfu, percent), text("hardware", deviceName),
+    figure("error", error, change), figure("logged MFU", point => point.logged_mfu, percent),
+    figure("TFLOP/s", point => point.mfu * point.peak_tflops), figure("logged TFLOP/s", point => point.logged_tflops_per_device), text("hardware", deviceName),
     figure("devices", point => point.devices), text("batch × length", batchOf),
     { ...text("log", point => point.source), show: source => source.replace(/^\S*\//, ""), hint: point => point.source },
   ], measured));
