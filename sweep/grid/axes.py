@@ -17,7 +17,7 @@ from flopslib.validation import SUFFIXED_SIZE, parse_size
 MAX_AXIS_VALUES = 1_000_000
 MAX_POINTS = 100_000_000
 BUNDLED_GROUPS = ("model", "sequence", "batch", "hardware", "parallel", "task", "experiment")
-OWN_OPTION = " Your own go in --config-dir, as GROUP/NAME.yaml."
+OWN_OPTION = "Your own go in --config-dir, as GROUP/NAME.yaml."
 _PATH_KEY = re.compile(r"path$|\.dir$|^\+*calibration$|flops_function$")
 _RANGE = re.compile(r"range\([^()]*\)")
 
@@ -68,8 +68,12 @@ def unknown_option(group: str, given: object, options: Collection[str]) -> Input
     hints = {
         "model": "For a config.json, its folder or a Hub id, write model=hf model.path=PATH.",
         "hardware": "`sweep list hardware` shows them all.",
+        "sequence": "A length is set by sequence.length=N.",
+        "batch": "A size is set by batch.size=N.",
+        "parallel": "A cluster's size is set by parallel.devices=N.",
     }
-    return unknown("device" if group == "hardware" else group, given, options, hints.get(group, "") + OWN_OPTION)
+    hint = f"{hints.get(group, '')} {OWN_OPTION}".strip()
+    return unknown("device" if group == "hardware" else group, given, options, hint)
 
 
 def _parse(parser: OverridesParser, line: str) -> Override:

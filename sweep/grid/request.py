@@ -14,6 +14,8 @@ from sweep.grid.options import READERS
 from sweep.grid.plan import Plan
 
 MOST_EXACT_SEARCHES = 20_000
+KEY_OF_COLUMN = {"seq_len": "sequence.length", "global_batch": "batch.size", "devices": "parallel.devices"}
+"""People type the names that they see in the tables."""
 
 
 class Request:
@@ -54,4 +56,5 @@ class Request:
 def _unknown_key(key: str, value: Any, config: DictConfig) -> InputError:
     inner = (f"{name}.{inner!s}" for name in READERS if OmegaConf.is_dict(config.get(name)) for inner in config[name])
     typed = f"{key}.{next(iter(value))}" if isinstance(value, dict) and value else key
-    return unknown("key", typed, [*READERS, "experiment", *inner])
+    choices = [KEY_OF_COLUMN[key]] if key in KEY_OF_COLUMN else [*READERS, "experiment", *inner]
+    return unknown("key", typed, choices)
