@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from flopslib.conventions import switches
+from flopslib.conventions import sparse, switches
 from flopslib.conventions.pairs import MeanRowWindow, Rectangles
 from flopslib.conventions.switches import Rule, Subject, free
 from flopslib.count import Charge, charges, tabulate, total_of
@@ -62,6 +62,7 @@ _MAXTEXT = (
     Switch("MTP", "one full-attention layer, with no merge and no head", switches.mtp_as_full_attention),
     Switch("vision", "a tower for images of any size is left out", switches.without_free_size_tower),
     *_SHARED,
+    Switch("frozen tower", "only its last projection has a backward", switches.frozen_tower_forward),
     _DIAGONAL,
     Switch("gate", "the attention's output gate is left out", switches.without_output_gate),
     _NO_EXPERT_GATE,
@@ -70,14 +71,18 @@ _MAXTEXT = (
         "the delta rule is 8·dk·dv for each head, not 6",
         switches.delta_rule_as(lambda op: 8 * op.key_dim * op.value_dim),
     ),
-    Switch("indexer", "it has n²/2 pairs, and is free up to top-k tokens", switches.indexer_beyond_top_k),
+    Switch("indexer", "it has n²/2 pairs, and is free up to top-k tokens", sparse.indexer_beyond_top_k),
+    Switch("compressed", "compressed keys have n²/2 pairs over their rate", sparse.compressed_half_squares),
+    Switch("streams", "reads and writes of the streams count, their join not", switches.streams_by_element),
     Switch("rows", "every row counts as one document of its full length", switches.full_rows),
 )
 _MEGATRON = (
     Switch("MTP", "the merge has three norms (Mamba hybrids: no merge)", switches.mtp_with_norms),
     Switch("patches", "the patch embedding is left out", free(Component.VISION_EMBEDDING)),
     *_SHARED,
-    Switch("sparse", "the core runs in latent space, and the indexer learns", switches.absorbed_and_distilled),
+    Switch("sparse", "the core runs in latent space, and the indexer learns", sparse.absorbed_and_distilled),
+    Switch("blocks", "attention over picked blocks is dense, with no indexer", sparse.blocks_as_dense),
+    Switch("compressed", "whole windows, and top-k on rows of full length", sparse.compressed_on_rows),
     _DIAGONAL,
     Switch("window", "windows are counted on rows of the mean length", switches.windows_as(MeanRowWindow)),
     Switch("router", "routers are left out", free(Component.ROUTER)),

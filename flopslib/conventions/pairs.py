@@ -62,6 +62,33 @@ class MeanTopK(Statistic):
 
 
 @dataclass(frozen=True)
+class CompressedSquares(Statistic):
+    """n² over the rate of compression, less the square of the share of keys that lie beyond `top_k`."""
+
+    rate: int
+    top_k: int | None = None
+
+    def total(self, batch: Batch) -> float:
+        return sum(length**2 * (1 - self._beyond(length // self.rate) ** 2) for length in batch.lengths) / self.rate
+
+    def _beyond(self, keys: int) -> float:
+        return 1 - self.top_k / keys if self.top_k and keys > self.top_k else 0
+
+
+@dataclass(frozen=True)
+class RowTopK(Statistic):
+    """Top-k compressed keys, as if each token's document filled its row."""
+
+    rate: int
+    top_k: int
+
+    def total(self, batch: Batch) -> float:
+        length = _row_length(batch)
+        keys = min(self.top_k, length // self.rate)
+        return batch.tokens * keys * (2 - keys * self.rate / length)
+
+
+@dataclass(frozen=True)
 class IfLonger(Statistic):
     """A statistic of the documents that are longer than `length`."""
 
@@ -80,5 +107,8 @@ class FullRows(Statistic):
     statistic: Statistic
 
     def total(self, batch: Batch) -> float:
-        length = batch.pad_to or max(*batch.lengths, -(-batch.tokens // batch.rows))
-        return batch.rows * self.statistic.total(Batch([length]))
+        return batch.rows * self.statistic.total(Batch([_row_length(batch)]))
+
+
+def _row_length(batch: Batch) -> int:
+    return batch.pad_to or max(*batch.lengths, -(-batch.tokens // batch.rows))

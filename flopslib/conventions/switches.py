@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from flopslib.architecture import Architecture, Block
-from flopslib.conventions.pairs import ChunkSquares, FullRows, IfLonger, MeanTopK, Squares
+from flopslib.conventions.pairs import ChunkSquares, FullRows, Squares
 from flopslib.count import FLOPS_PER_MAC, Charge
 from flopslib.masks import ChunkedPairs, SelectedPairs
-from flopslib.ops import AttentionCore, Component, DeltaRule, Embedding, IndexerCore, Linear, Op, StateSpaceScan
+from flopslib.ops import AttentionCore, Component, DeltaRule, Embedding, Linear, Op, StateSpaceScan, StreamMix
 from flopslib.recipe import Recipe
 from flopslib.walk import Section, Site
 from flopslib.workload import TOKENS, CausalPairs, Patches, Statistic
@@ -24,20 +24,11 @@ Rule = Callable[[Charge, Subject], Iterable[Charge] | None]
 """What a trainer charges in place of one charge, or None if it agrees."""
 
 
-def _core(block: Block) -> AttentionCore | None:
-    return next((op for op in block.ops if isinstance(op, AttentionCore)), None)
-
-
-def _top_k(block: Block) -> int | None:
-    core = _core(block)
-    return core.pairs.top_k if core and isinstance(core.pairs, SelectedPairs) else None
-
-
 def _has(kind: type[Op], blocks: Iterable[Block]) -> bool:
     return any(isinstance(op, kind) for block in blocks for op in block.ops)
 
 
-def _half(charge: Charge, twice_the_pairs: Statistic) -> Sequence[Charge]:
+def halved(charge: Charge, twice_the_pairs: Statistic) -> Sequence[Charge]:
     return [charge._replace(flops=charge.flops // 2, per=twice_the_pairs)]
 
 
@@ -64,9 +55,9 @@ def half_squares(charge: Charge, _: Subject) -> Sequence[Charge] | None:
     if isinstance(charge.site.op, AttentionCore):
         match charge.per:
             case CausalPairs(window) | SelectedPairs(window):
-                return _half(charge, Squares(window))
+                return halved(charge, Squares(window))
             case ChunkedPairs(chunk):
-                return _half(charge, ChunkSquares(chunk))
+                return halved(charge, ChunkSquares(chunk))
     return None
 
 
@@ -109,6 +100,14 @@ def latent_norms(charge: Charge, _: Subject) -> Sequence[Charge] | None:
     return None
 
 
+def streams_by_element(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+    """Reading the streams is two FLOPs for each element, and writing them one. Their last join is free."""
+    op = charge.site.op
+    if isinstance(op, StreamMix):
+        return [charge._replace(flops=charge.flops + 3 * op.streams * op.width)]
+    return () if op.component is Component.HYPER_CONNECTION and charge.site.section is Section.HEAD else None
+
+
 def mergers_per_patch(charge: Charge, _: Subject) -> Sequence[Charge] | None:
     merges = charge.site.op.component is Component.VISION_MERGER and isinstance(charge.per, Patches)
     return [charge._replace(per=Patches())] if merges else None
@@ -119,13 +118,21 @@ def without_free_size_tower(charge: Charge, subject: Subject) -> Sequence[Charge
     return () if charge.site.section is Section.VISION and tower and not tower.side else None
 
 
+def frozen_tower_forward(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
+    """A frozen tower runs forward only, but for its last projection."""
+    tower, frozen = subject.architecture.vision, {"vision", "vision_encoder"}.intersection(subject.recipe.frozen)
+    if tower and frozen and charge.site.section is Section.VISION and charge.site.op != tower.blocks[-1].ops[-1]:
+        return [charge._replace(passes=1)]
+    return None
+
+
 def full_rows(charge: Charge, _: Subject) -> Sequence[Charge] | None:
     return None if charge.site.section is Section.VISION else [charge._replace(per=FullRows(charge.per))]
 
 
 def mtp_as_full_attention(charge: Charge, _: Subject) -> Sequence[Charge] | None:
     section = charge.site.section
-    if section is Section.MTP_LAYER and isinstance(charge.per, CausalPairs):
+    if section is Section.MTP_LAYER and isinstance(charge.per, CausalPairs | ChunkedPairs):
         return [charge._replace(per=CausalPairs())]
     return () if section in (Section.MTP_MERGE, Section.MTP_HEAD) else None
 
@@ -141,29 +148,3 @@ def mtp_with_norms(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
     if len(architecture.layers) - 1 in site.layers[-1:]:
         return charge, charge._replace(site=Site(Section.MTP_LAYER, (), recipe.mtp_layers, *site[3:]))
     return () if site.section is Section.MTP_LAYER else None
-
-
-def indexer_beyond_top_k(charge: Charge, _: Subject) -> Sequence[Charge] | None:
-    op = charge.site.op
-    if op.component in (Component.INDEXER_PROJ, Component.INDEXER_CORE) and (top_k := _top_k(charge.site.block)):
-        [charge] = _half(charge, Squares()) if isinstance(op, IndexerCore) else [charge]
-        return [charge._replace(per=IfLonger(charge.per, top_k))]
-    return None
-
-
-def absorbed_and_distilled(charge: Charge, _: Subject) -> Sequence[Charge] | None:
-    """Sparse attention in the latent space, with an indexer that learns from its scores."""
-    op, core, top_k = charge.site.op, _core(charge.site.block), _top_k(charge.site.block)
-    if not (core and core.latent and top_k):
-        return None
-    selected, trains = MeanTopK(top_k), charge.passes > 1
-    keys, values = core.heads * (core.latent.kv_rank + core.latent.rope_dim), core.heads * core.latent.kv_rank
-    if op is core:
-        return [charge._replace(flops=(keys, values)[charge.product], per=selected)]
-    if op.component is Component.INDEXER_PROJ:
-        return [charge._replace(passes=1 + trains)]
-    if isinstance(op, IndexerCore):
-        # On the selected pairs alone: both gradients of its scores, and the core's scores that teach it.
-        loss = charge._replace(flops=charge.flops + keys, per=selected, passes=int(trains), forward=False)
-        return charge._replace(passes=1), loss
-    return None

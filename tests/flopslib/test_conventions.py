@@ -9,6 +9,7 @@ from flopslib.recipe import CONVENTIONS
 LONG = {"seq_lens": [32768]}
 PACKED = {"seq_lens": [100, 1500, 2400, 4192], "rows": 1}
 VISUAL = {"seq_lens": [3000, 5192], "rows": 1, "images": [(1, 32, 48), (4, 24, 24)]}
+IMAGE = {"seq_lens": [2048], "images": [(1, 64, 64)]}
 MTP = {"mtp_layers": 1}
 LLAMA = flopslib.load("llama-3.1-8b")
 
@@ -29,12 +30,39 @@ LLAMA = flopslib.load("llama-3.1-8b")
         ("megatron", "nemotron-3-super-120b-a12b", LONG | MTP, 2801177670451200),
         ("megatron", "gpt-oss-20b", PACKED, 185350870794240),
         ("megatron", "glm-5.2", PACKED, 2362916001824024),
+        ("megatron", "minimax-m3", LONG, 7976321204355072),
+        ("maxtext", "deepseek-v4-flash", LONG, 2987744607338496),
+        ("maxtext", "deepseek-v4-flash", {"seq_lens": [2048] * 4}, 689727187451904),
+        ("maxtext", "gemma-3-27b", IMAGE, 353311546933248),
+        ("maxtext", "gemma-3-27b", IMAGE | {"frozen": "vision_encoder"}, 342390762110976),
+        (
+            "maxtext",
+            "llama-4-scout",
+            {"seq_lens": [2048], "images": [(1, 24, 24)], "frozen": "vision"},
+            205515127647232,
+        ),
     ],
 )
 def test_it_gives_the_trainers_number(convention, name, workload, theirs):
     model = flopslib.load(name)
     assert model.train_flops(**workload, convention=convention) == pytest.approx(theirs, rel=1e-12)
     assert model.estimate(**workload, convention=convention).train_flops == pytest.approx(theirs, rel=1e-12)
+
+
+@pytest.mark.parametrize(("workload", "theirs"), [(LONG, 3094917597364224), (PACKED, 700357234458624)])
+def test_megatron_on_compressed_attention_with_queries_of_the_real_width(workload, theirs):
+    # Theirs is for a config whose `qk_head_dim` is still the default, so that a query is 192 wide and not 512.
+    narrower = 6 * sum(workload["seq_lens"]) * 44 * 1024 * 64 * (512 - 192)
+    assert flopslib.load("deepseek-v4-flash").train_flops(**workload, **MTP, convention="megatron") == theirs + narrower
+
+
+def test_maxtexts_prediction_layer_has_no_chunks():
+    def count(layers, mtp_layers):
+        model = flopslib.load({"model_type": "llama4_text", "num_hidden_layers": layers})
+        return model.train_flops([20000], mtp_layers=mtp_layers, convention="maxtext")
+
+    # The fourth layer is one of full attention.
+    assert count(3, 1) == count(4, 0)
 
 
 def test_every_convention_names_a_version():
