@@ -58,6 +58,8 @@ class Architecture:
     vision: VisionTower | None = None
     mtp_layer: Layer | None = None
     """The layer that multi-token prediction adds, where that is not like the last one."""
+    mtp_merge: Layer | None = None
+    """What feeds that layer, where it is not one map of the stream and the next token's embedding."""
 
     @property
     def logits(self) -> Linear:

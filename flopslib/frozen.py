@@ -47,7 +47,8 @@ class Frozen:
     def _resolve(self, ops: list[tuple[Block, Op]], architecture: Architecture) -> None:
         known = {name for block, op in ops if op.weights_read or op.parameters for name in _modules(block, op)}
         for name in sorted(self._modules - known):
-            raise unknown("part to freeze", name, [*PARTS, *known], "Name decoder layers as layers.0-15.")
+            hint = "Name the tower as vision, the decoder as language, and its layers as layers.0-15."
+            raise unknown("part to freeze", name, [*PARTS, *known], hint)
         # A tied head and its embedding are one weight.
         tied: list[tuple[Block, Op]] = [(block, op) for block, op in ops if isinstance(op, Linear) and op.tied]
         tied += [(block, block.ops[0]) for block in architecture.embedding[:1] if tied]

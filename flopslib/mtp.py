@@ -15,7 +15,5 @@ def mtp_merge(architecture: Architecture) -> Layer:
 
 
 def mtp_head(architecture: Architecture) -> Layer:
-    """A norm of its own, and the model's head again."""
-    logits = architecture.logits
-    norm = Scale("norm", Component.NORM, (INPUT,), logits.inputs, logits.inputs)
-    return Block("", (norm,)), Block("", (replace(logits, reads=(INPUT,)),))
+    """Its own copy of what comes before the logits, such as the last norm, and the model's logits again."""
+    return *architecture.head[:-1], Block("", (replace(architecture.logits, reads=(INPUT,)),))

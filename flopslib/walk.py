@@ -54,11 +54,15 @@ def walk(architecture: Architecture, recipe: Recipe, has_images: bool = False) -
     yield from text.through(Section.HEAD, [architecture.head])
     if depth := recipe.mtp_layers:
         text.needy = before_head
-        yield from text.through(Section.MTP_MERGE, [mtp_merge(architecture)] * depth)
+        yield from text.through(Section.MTP_MERGE, [architecture.mtp_merge or mtp_merge(architecture)] * depth)
         yield from text.through(Section.MTP_LAYER, [architecture.mtp_layer or architecture.layers[-1]] * depth)
-        for site in text.through(Section.MTP_HEAD, [mtp_head(architecture)] * depth):
+        head = mtp_head(architecture)
+        for site in text.through(Section.MTP_HEAD, [head] * depth):
             # The head's weight is shared, and so is its adapter.
-            yield site._replace(op=replace(site.op, tied=True)) if isinstance(site.op, Linear) else site
+            op = site.op
+            yield (
+                site._replace(op=replace(op, tied=True)) if site.block is head[-1] and isinstance(op, Linear) else site
+            )
 
 
 class _Stream:

@@ -1,6 +1,6 @@
 """Ways to read and write several residual streams that never mix with each other."""
 
-from flopslib.architecture import Block
+from flopslib.architecture import Block, Layer
 from flopslib.blocks.stack import IN, reused
 from flopslib.ops import Component, Linear, Scale
 
@@ -29,3 +29,15 @@ def gated_residual(name: str, width: int, streams: int, rank: int, *, writes: bo
         Linear("input_mix_weight_up", PART, ("input_mix_weight_down",), rank, wide),
     )
     return Block(name, (*ops, Linear("block_inject_weight", PART, ("hc_norm",), wide, streams)) if writes else ops)
+
+
+@reused
+def merge_into_each(width: int, streams: int, norm_weights: int) -> Layer:
+    """For multi-token prediction: one map runs on each stream, and the next token's embedding is added to all."""
+    ops = (
+        Scale("enorm", Component.NORM, IN, width, width),
+        Scale("hnorm", Component.NORM, IN, norm_weights, streams * width),
+        Linear("e_proj", Component.MLP, ("enorm",), width, width),
+        Linear("h_proj", Component.MLP, ("hnorm",), width, width, visited=streams),
+    )
+    return (Block("", ops),)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from flopslib.architecture import Architecture, Block
+from flopslib.architecture import Architecture, Block, Layer
 from flopslib.conventions.pairs import ChunkSquares, FullRows, Squares
 from flopslib.count import FLOPS_PER_MAC, Charge
 from flopslib.masks import ChunkedPairs, SelectedPairs
@@ -137,13 +137,25 @@ def mtp_as_full_attention(charge: Charge, _: Subject) -> Sequence[Charge] | None
     return () if section in (Section.MTP_MERGE, Section.MTP_HEAD) else None
 
 
+def _misses_parts_of_last(architecture: Architecture) -> bool:
+    """Whether the layer of multi-token prediction lacks the last layer's delta rule or its experts."""
+
+    def parts(layer: Layer) -> set[Component]:
+        ops = (op for block in layer for op in block.ops)
+        return {op.component for op in ops if isinstance(op, DeltaRule) or op.component is Component.ROUTED_EXPERTS}
+
+    last = architecture.layers[-1]
+    return bool(parts(last) - parts(architecture.mtp_layer or last))
+
+
 def mtp_with_norms(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
-    """Three norms in the merge, and no merge in Mamba hybrids. After a delta rule, the layer is that one again."""
+    """Three norms in the merge, and no merge in Mamba hybrids. The layer is the last one again."""
     site, (architecture, recipe) = charge.site, subject
     if site.section is Section.MTP_MERGE and isinstance(site.op, Linear) and site.op.component is not Component.LORA:
-        merge = charge._replace(flops=charge.flops + FLOPS_PER_MAC * 3 * site.op.outputs)
+        # The inputs are two hidden states, so three FLOPs for each of their elements make three norms.
+        merge = charge._replace(flops=site.op.inputs * (FLOPS_PER_MAC * site.op.outputs + 3))
         return () if _has(StateSpaceScan, architecture.distinct_blocks()) else [merge]
-    if not (recipe.mtp_layers and _has(DeltaRule, architecture.layers[-1])):
+    if not (recipe.mtp_layers and _misses_parts_of_last(architecture)):
         return None
     if len(architecture.layers) - 1 in site.layers[-1:]:
         return charge, charge._replace(site=Site(Section.MTP_LAYER, (), recipe.mtp_layers, *site[3:]))

@@ -40,9 +40,13 @@ class Decoder(Family):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_encoders(cls, values: Any) -> Any:
-        if isinstance(values, Mapping) and not values.get("is_causal", True):
+    def _refuse_other_models(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        if not values.get("is_causal", True):
             raise ValueError("A model with is_causal off cannot be counted")
+        if values.get("text_config") and "hidden_size" not in values:
+            raise ValueError("This model type is a decoder alone, and does not read the keys in text_config")
         return values
 
     def rules(self) -> Rules:
@@ -107,12 +111,17 @@ class Decoder(Family):
         """The layer that multi-token prediction adds, where that is not like the last one."""
         return None
 
+    def mtp_merge(self) -> Layer | None:
+        return None
+
     def architecture(self) -> Architecture:
         # Equal blocks are one object, so their ids tell layers apart without hashing each operation.
         distinct: dict[tuple[int, ...], Layer] = {}
         layers = map(self.layer, range(self.num_hidden_layers))
         stack = tuple([distinct.setdefault(tuple(map(id, layer)), layer) for layer in layers])
-        return Architecture(self.embedding(), stack, self.head(), mtp_layer=self.mtp_layer())
+        return Architecture(
+            self.embedding(), stack, self.head(), mtp_layer=self.mtp_layer(), mtp_merge=self.mtp_merge()
+        )
 
 
 class GroupedQueryDecoder(Decoder):

@@ -8,6 +8,7 @@ from pydantic import model_validator
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks import compressed
+from flopslib.blocks.streams import merge_into_each
 from flopslib.errors import unknown
 from flopslib.families.base import SLIDING, Decoder, Rules
 from flopslib.families.keys import Depth, aliased, spelt
@@ -104,6 +105,9 @@ class DeepseekV4(Decoder):
 
     def mtp_layer(self) -> Layer:
         return self.layer_of(SLIDING)
+
+    def mtp_merge(self) -> Layer:
+        return merge_into_each(self.hidden_size, self.hc_mult, self.hidden_size)
 
     def head(self) -> Layer:
         return compressed.hyper_head(self.hidden_size, self.hc_mult), *super().head()

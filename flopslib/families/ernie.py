@@ -65,5 +65,9 @@ class Ernie45Moe(ErnieExperts):
             return super().feed_forward(index)
         return self.routed(self.moe_intermediate_size, shared=self.shared(self.moe_intermediate_size))
 
+    def mtp_layer(self) -> Layer:
+        """It is built as the first layer is, which has no experts in the released models."""
+        return self.layer(0)
+
     def head(self) -> Layer:
         return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), bias=bool(self.use_bias))

@@ -45,6 +45,13 @@ class ExaoneMoe(_Exaone, SparseLayers):
     moe_intermediate_size: Size = 1024
     num_experts: Size = 64
     num_shared_experts: Count = 1
+    mtp_sliding_windows: tuple[Count, ...] | None = None
+
+    def mtp_layer(self) -> Layer:
+        window = next(iter(self.mtp_sliding_windows or ()), 0)
+        return blocks.pre_norm_layer(
+            self.hidden_size, self.attention(window=window or None, qk_norm=True), self.dense()
+        )
 
     def starts_dense(self, index: int) -> bool:
         return index < self.first_k_dense_replace

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import model_validator
 
 from flopslib import blocks
-from flopslib.architecture import Block
+from flopslib.architecture import Block, Layer
 from flopslib.families.base import FULL, WindowedDecoder, full_every
 from flopslib.families.keys import Depth, aliased
 from flopslib.families.sparse_layers import SparseLayers
@@ -39,7 +39,12 @@ class MimoV2Flash(WindowedDecoder, SparseLayers):
         return full_every(6, index) if index else FULL
 
     def mixer(self, index: int) -> Block:
-        window = self.window(index)
+        return self.attention_within(self.window(index))
+
+    def mtp_layer(self) -> Layer:
+        return blocks.pre_norm_layer(self.hidden_size, self.attention_within(self.sliding_window), self.dense())
+
+    def attention_within(self, window: int | None) -> Block:
         return blocks.attention(
             self.hidden_size,
             self.num_attention_heads,

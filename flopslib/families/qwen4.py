@@ -8,7 +8,7 @@ from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.ngrams import ngram_embedding, primes_from
 from flopslib.blocks.pooled import PooledPairs, mean_pool_indexer
-from flopslib.blocks.streams import gated_residual
+from flopslib.blocks.streams import gated_residual, merge_into_each
 from flopslib.errors import InputError
 from flopslib.families.base import FULL, INDEXED, OLD_LAYER_TYPES
 from flopslib.families.keys import spelt
@@ -86,6 +86,9 @@ class Qwen4ExpText(Qwen35MoeText):
 
     def mtp_layer(self) -> Layer:
         return self.connected(self.gated_attention(), self.feed_forward(0))
+
+    def mtp_merge(self) -> Layer:
+        return merge_into_each(self.hidden_size, self.hc_count, self.hc_count * self.hidden_size)
 
     def head(self) -> Layer:
         mixer = self.connection("hyper_connection_mixer", writes=False)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import BeforeValidator, model_validator
 
 from flopslib import blocks
-from flopslib.architecture import Block
+from flopslib.architecture import Block, Layer
 from flopslib.blocks.wiring import output_gated
 from flopslib.families.base import FULL, SLIDING, WindowedDecoder
 from flopslib.families.keys import ConfigPart, Depth, aliased
@@ -40,6 +40,7 @@ class Step35(WindowedDecoder, SparseLayers):
     attention_bias: bool = False
     gating: bool | str = True
     sliding_window: Size | None = None
+    mtp_layer_types: tuple[str, ...] | None = None
     num_sliding_attention_heads: Size | None = None
     attention_other_setting: _SlidingAttention | None = None
     intermediate_size: Size = 11264
@@ -61,7 +62,7 @@ class Step35(WindowedDecoder, SparseLayers):
         depth = values.get("num_hidden_layers", cls.model_fields["num_hidden_layers"].default)
         for key in ("layer_types", "mlp_layer_types"):
             if isinstance(listed := values.get(key), list) and isinstance(extra, int) and len(listed) - extra == depth:
-                values[key] = listed[:depth]
+                values |= {key: listed[:depth], f"mtp_{key}": listed[depth:]}
         repeated = {"num_attention_heads": values.get("num_sliding_attention_heads")}
         if isinstance(own := values.get("per_layer_config"), Mapping) and all(v == repeated for v in own.values()):
             del values["per_layer_config"]
@@ -76,7 +77,14 @@ class Step35(WindowedDecoder, SparseLayers):
         return index < 3 if self.moe_layer_freq is None else not any(self.moe_layer_freq[index : index + 1])
 
     def mixer(self, index: int) -> Block:
-        window, heads, bias = self.window(index), self.num_attention_heads, self.attention_bias
+        return self.attention_within(self.window(index))
+
+    def mtp_layer(self) -> Layer:
+        window = self.sliding_window if SLIDING in (self.mtp_layer_types or ())[:1] else None
+        return blocks.pre_norm_layer(self.hidden_size, self.attention_within(window), self.dense())
+
+    def attention_within(self, window: int | None) -> Block:
+        heads, bias = self.num_attention_heads, self.attention_bias
         if window:
             other = self.attention_other_setting and self.attention_other_setting.num_attention_heads
             heads = self.num_sliding_attention_heads or other or heads

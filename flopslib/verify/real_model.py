@@ -64,7 +64,7 @@ def trace(source: Any, seq_len: int, images: Sequence[Grid], lora: LoRA | None) 
         with _attempt("add LoRA"), META:
             _adapt(model, lora)
     following, recurrences = tracer.following(model), counting_recurrences(model, tracer)
-    with _attempt("trace the model"), following, recurrences, LiteralsKeepValues(), tracer:
+    with _attempt("trace the model"), following, recurrences, META, LiteralsKeepValues(), tracer:
         logits = model.train()(**model_inputs(model, seq_len, images, tracer), use_cache=False).logits
         if logits.requires_grad:
             logits.sum().backward()
@@ -151,12 +151,13 @@ def _adapt(model: Any, lora: LoRA) -> None:
         return f".{path}".endswith(f".{target}")
 
     linear = _linear_modules(model)
-    tables = {path: module for path, module in model.named_modules() if isinstance(module, nn.Embedding)}
+    only_by_name = nn.Embedding | nn.Conv2d | nn.Conv3d
+    others = {path: module for path, module in model.named_modules() if isinstance(module, only_by_name)}
     paths = []
     for target in lora.targets:
         if target == ALL_LINEAR:
             paths += [path for path, module in linear.items() if module is not model.get_output_embeddings()]
-        elif named := [path for path in linear | tables if is_named(path, target)]:
+        elif named := [path for path in linear | others if is_named(path, target)]:
             paths += named
         else:
             raise CannotTrace(f"LoRA on {target!r} cannot be traced: in the real model it is no linear module.")

@@ -106,6 +106,14 @@ def test_megatron_repeats_the_last_layer_even_if_it_is_a_delta_rule():
     assert count(5, 1) == count(6, 0) + merge_and_head
 
 
+def test_megatron_repeats_the_last_layers_experts_even_if_the_real_layer_is_dense():
+    def count(layers, mtp_layers):
+        model = flopslib.load({"model_type": "exaone_moe", "num_hidden_layers": layers, "sliding_window_pattern": 1})
+        return model.train_flops([4096], mtp_layers=mtp_layers, convention="megatron")
+
+    assert count(5, 1) == count(6, 0) + 6 * 4096 * 4096 * (2 * 4096 + 3 + 102400)
+
+
 def test_a_misreading_is_not_reproduced():
     # verl ignores Mistral's window. Its rule for the windows that it knows is nw/2 pairs.
     steps = conventions.steps(flopslib.load("mistral-7b-v0.1"), Batch([32768]), Recipe(convention="verl"))

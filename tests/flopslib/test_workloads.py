@@ -177,7 +177,27 @@ class TestMultiTokenPrediction:
         step = LLAMA.estimate([512], lora=LoRA(8, "lm_head"), mtp_layers=2)
         assert step.trainable_parameters == 8 * (4096 + 128256)
         table = flopslib.load({"model_type": "phi"}).estimate([512], mtp_layers=1).to_pandas()
-        assert table[table.component == "mtp_head"].parameters.sum() == 2048
+        assert table[table.component == "mtp_head"].parameters.sum() == 2 * 2048  # a LayerNorm's weights and biases
+
+    @pytest.mark.parametrize(
+        ("config", "inner", "keys", "widths", "window"),
+        [
+            ({"model_type": "mimo_v2_flash"}, 16384, 8, (64, 192, 128), 129),
+            ({"model_type": "exaone_moe"}, 16384, 32, (32, 128, 128), 512),
+            ({"model_type": "exaone_moe", "mtp_sliding_windows": [128]}, 16384, 32, (32, 128, 128), 128),
+        ],
+    )
+    def test_some_models_with_experts_predict_with_a_dense_layer(self, config, inner, keys, widths, window):
+        table = flopslib.load(config).estimate([512], mtp_layers=1).to_pandas()
+        heads, width = widths[0], sum(widths[1:])
+        maps, admitted = 4096 * (3 * inner + (heads + keys) * width), pairs(512) - pairs(512 - window)
+        assert table[table.component == "mtp_layer"].forward_flops.sum() == 2 * (512 * maps + heads * width * admitted)
+
+    def test_several_residual_streams_are_each_merged_and_then_joined(self):
+        table = flopslib.load("deepseek-v4-flash").estimate([1], mtp_layers=1).to_pandas()
+        forward = table.groupby("component").forward_flops.sum()
+        assert forward["mtp_merge"] == 2 * (1 + 4) * 4096 * 4096
+        assert forward["mtp_head"] == 2 * 4096 * (4 * 4 + 129280)
 
     def test_its_rows_belong_to_no_decoder_layer(self):
         table = LLAMA.estimate([512], mtp_layers=1).to_pandas()

@@ -93,6 +93,7 @@ def test_a_key_that_the_type_ignores_passes_in_a_config_and_fails_as_an_edit(edi
         ("glm_moe_dsa", {"index_topk_pattern": "S" * 78}, "first layer"),
         ("qwen3_moe", {"mlp_only_layers": [*range(10**5)]}, "at most 10,000"),
         ("qwen3_5", {"num_hidden_layers": 8}, "from text_config only"),
+        ("ministral3", {"text_config": {"hidden_size": 3072}}, "does not read the keys in text_config"),
         ("lama", {}, "Did you mean 'llama'"),
         (None, {}, "no model_type"),
     ],

@@ -60,3 +60,16 @@ def test_layer_types_within_mistral3(decoder):
     text["layer_types"] = ["full_attention", "sliding_attention"]
     config = {"model_type": "mistral3", "text_config": text, "vision_config": {"num_hidden_layers": 1}}
     assert verify.compare(config, 40).differences == []
+
+
+def test_a_model_that_builds_its_rotary_table_in_each_step():
+    rope = {"type": "longrope", "long_factor": [1.0] * 4, "short_factor": [1.0] * 4}
+    rope |= {"long_mscale": 1.2, "short_mscale": 1.2, "original_max_position_embeddings": 4096}
+    config = {"model_type": "phimoe", "num_hidden_layers": 1, "hidden_size": 256, "rope_scaling": rope}
+    assert verify.compare(config, 40).differences == []
+
+
+def test_lora_on_a_name_that_a_patch_convolution_has_too():
+    vision = {"depth": 1, "deepstack_visual_indexes": [], "out_hidden_size": 4096}
+    config = {"model_type": "qwen3_vl", "text_config": {"num_hidden_layers": 1}, "vision_config": vision}
+    assert verify.compare(config, 40, images=[(1, 4, 4)], lora=flopslib.LoRA(3, "proj")).differences == []
