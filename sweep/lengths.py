@@ -64,7 +64,10 @@ def _lone_lengths(path: Path) -> Iterator[tuple[str, Any]]:
     with open_text(path) as file:
         for number, line in enumerate(bounded_lines(file), 1):
             text = line.strip().strip('",;')
-            if not text or text.startswith("#") or not (started or text[0].isdigit() or text[0] in "+-."):
+            if not text or text.startswith("#"):
+                continue
+            if not (started or text[0].isdigit() or text[0] in "+-."):
+                started = column_key(text) in LENGTH_COLUMNS  # Titles may stand only above the header.
                 continue
             started, place = True, f"{path}, line {number}"
             if text.isdecimal() and len(text) < 20:

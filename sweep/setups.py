@@ -1,6 +1,6 @@
 """A table of set-ups, with or without their measured speed. An empty cell is unknown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -24,8 +24,8 @@ from sweep.tables import Row, column_key, read_table
 
 MAX_SETUPS = 200_000
 COLUMNS: dict[str, type] = {
-    **dict.fromkeys(("id", "model", "hardware", "framework", "version", "task", "precision", "attention"), str),
-    **dict.fromkeys(("sharding", "recompute", "flag"), str),
+    **dict.fromkeys(("id", "model", "hardware", "framework", "stack", "version", "task", "precision"), str),
+    **dict.fromkeys(("attention", "sharding", "recompute", "flag"), str),
     **dict.fromkeys(("devices", "seq_len", "global_batch", "micro_batch", "tp", "pp", "cp", "ep", "vp"), int),
     **dict.fromkeys(("mtp_layers", "lora_rank"), int),
     **dict.fromkeys(("tokens_per_s_per_device", "step_time_s"), float),
@@ -36,9 +36,8 @@ OTHER_NAMES = {
     "global_batch": ("global_batch_size", "batch_size", "batch", "gbs"),
     "micro_batch": ("micro_batch_size", "mbs"),
     "precision": ("dtype",),
-    "framework": ("stack",),
 }
-USUAL_SEQ_LEN, USUAL_PASS_TOKENS, USUAL_PASSES, USUAL_DEVICES = 4096, 16384, 8, 8 * NODE
+USUAL_SEQ_LEN, USUAL_PASS_TOKENS, USUAL_PASSES, USUAL_DEVICES, USUAL_RANK = 4096, 16384, 8, 8 * NODE, 16
 
 
 class _Cells(Settings):
@@ -47,6 +46,8 @@ class _Cells(Settings):
     model: str
     hardware: str
     framework: str | None = None
+    stack: str | None = None
+    """The framework's name in a run's points."""
     version: str | None = None
     task: Literal["pretrain", "sft", "lora"] = "pretrain"
     precision: str | None = None
@@ -54,7 +55,7 @@ class _Cells(Settings):
     seq_len: Size = USUAL_SEQ_LEN
     global_batch: Size | None = None
     mtp_layers: Count = 0
-    lora_rank: Size = 16
+    lora_rank: Count | None = None
 
     @field_validator("task", "precision", "attention", mode="before")
     @classmethod
@@ -75,15 +76,16 @@ def rows_of(path: Path) -> Iterator[Row]:
         if count > MAX_SETUPS:
             raise InputError(f"{path} is over the limit of {MAX_SETUPS:,} set-ups. A sweep takes larger grids.")
         if count == 1:
-            _check_headers(path, set(map(column_key, row.cells)))
+            check_headers(path, row, COLUMNS)
         yield row
     if not count:
         raise InputError(f"{path} has no rows.")
 
 
-def _check_headers(path: Path, keys: set[str]) -> None:
+def check_headers(path: Path, row: Row, columns: Iterable[str]) -> None:
     """Other columns are welcome, but one that is a near miss for ours would leave its values unread."""
-    absent = [key for key in COLUMNS if key not in keys]
+    keys = set(map(column_key, row.cells))
+    absent = [key for key in columns if key not in keys]
     for key in sorted(keys - COLUMNS.keys()):
         meant = [name for name in absent if key in OTHER_NAMES.get(name, ())] or get_close_matches(key, absent, 1, 0.9)
         if meant:
@@ -99,9 +101,11 @@ def setup_of(row: Row, folder: Path) -> Setup:
         device = find_device(cells.hardware)
         precision = cells.precision or ("bf16" if device.bf16_tflops else "fp16")
         number_format(precision)
-        stack = stack_of_run(cells.framework, cells.version, device)
-        recipe = _recipe(cells.lora_rank if cells.task == "lora" else None, cells.mtp_layers)
-        machine = Machine(device, precision, stack, cells.attention == "unfused", cells.task != "pretrain")
+        stack = stack_of_run(cells.framework or cells.stack, cells.version, device)
+        rank = USUAL_RANK if cells.lora_rank is None and cells.task == "lora" else cells.lora_rank
+        is_tuning = cells.task != "pretrain" or bool(rank)
+        recipe = _recipe(rank, cells.mtp_layers)
+        machine = Machine(device, precision, stack, cells.attention == "unfused", is_tuning)
         batch = cells.global_batch or _usual_batch(layout, cells.seq_len)
         return Setup(model_beside(cells.model, folder), recipe, cells.seq_len, batch, machine, layout)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import islice, product
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -43,10 +43,11 @@ class Table:
 
     def __init__(self, path: Path, is_column: Callable[[str], bool]) -> None:
         self.path, self.separator, self._header_line = path, "", 0
-        with path.open("rb") as file:
+        self._parts = sorted(path.glob("*.parquet")) or [path]  # A Parquet table may be a folder of parts.
+        with self._parts[0].open("rb") as file:
             self._is_parquet = file.read(4) == b"PAR1"
         if self._is_parquet:
-            with self._parquet() as parquet:
+            with self._parquet(self._parts[0]) as parquet:
                 self.header: list[str] = parquet.schema_arrow.names
         else:
             self.header = self._find_header(is_column)
@@ -55,7 +56,7 @@ class Table:
 
     def rows(self) -> Iterator[tuple[str, list[Any]]]:
         """Each row's place, for messages, and its cells: one for each header, None where empty."""
-        if self.path.stat().st_size > MAX_TABLE_BYTES:
+        if sum(part.stat().st_size for part in self._parts) > MAX_TABLE_BYTES:
             raise InputError(f"{self.path} is over the limit of {MAX_TABLE_BYTES // 2**30} GB for a table.")
         total = None
         for count, (place, cells) in enumerate(self._parquet_rows() if self._is_parquet else self._csv_rows()):
@@ -113,23 +114,27 @@ class Table:
                 yield place, cells[:width] + [""] * (width - len(cells))
 
     def _parquet_rows(self) -> Iterator[tuple[str, list[Any]]]:
-        with self._parquet() as parquet:
-            batches = (
-                zip(*(c.to_pylist() for c in batch.columns), strict=True) for batch in parquet.iter_batches(4096)
-            )
-            for number, cells in enumerate((cells for batch in batches for cells in batch), 1):
-                yield f"row {number}", list(cells)
+        for number, cells in enumerate(chain.from_iterable(map(self._rows_of_part, self._parts)), 1):
+            yield f"row {number}", list(cells)
 
+    def _rows_of_part(self, part: Path) -> Iterator[tuple[Any, ...]]:
+        with self._parquet(part) as parquet:
+            if parquet.schema_arrow.names != self.header:
+                raise InputError(f"{part} has other columns than {self._parts[0].name}, so they are not one table.")
+            for batch in parquet.iter_batches(4096):
+                yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+    @staticmethod
     @contextmanager
-    def _parquet(self) -> Iterator[Any]:
+    def _parquet(path: Path) -> Iterator[Any]:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
         try:
-            with pq.ParquetFile(self.path) as parquet:
+            with pq.ParquetFile(path) as parquet:
                 yield parquet
         except (pa.ArrowException, OSError, UnicodeError) as error:
-            raise InputError(f"{self.path} is not a readable Parquet file: {error}") from None
+            raise InputError(f"{path} is not a readable Parquet file: {error}") from None
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
 """Which records come from the same batch size, device count and set-up as the last."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from itertools import groupby
-from math import nan
+from itertools import groupby, pairwise
+from math import nan, sqrt
 from statistics import fmean, median
 from typing import Any
 
@@ -11,10 +10,14 @@ from sweep.logs.events import Record
 from sweep.logs.history import pace
 
 ALIKE_SIZE = 0.1
-"""How far apart two steps' work may be and still come from one batch size, where sequences vary in length."""
-ALIKE_PACE, ALIKE_USUAL_PACE = 0.25, 0.02
-"""The same for the time of two steps, and for the usual time of two launches, where nothing else shows the sizes."""
-LEVEL_RECORDS, SHORTEST_PHASE = 5, 3
+"""Another batch size changes a step's work by more than this, and another device count the time of one batch."""
+ALIKE_PACE = 0.25
+"""How far the time of single steps may stray within a phase."""
+ALIKE_RATE = 0.02
+"""A device's rate changes little with the sizes, and so does the time if the batch grows with the devices."""
+RAMP_UP_START = 0.6
+"""A ramp-up's first steps take less than this share of a full step's time."""
+LEVEL_RECORDS, SHORTEST_PHASE, STANDARD_ERRORS = 5, 3, 3
 
 
 def like_the_last(records: list[Record], launches: list[dict[str, Any]]) -> list[Record]:
@@ -27,7 +30,8 @@ def like_the_last(records: list[Record], launches: list[dict[str, Any]]) -> list
     has_sizes = has_batch and (last.devices > 0 or "devices" in settings)
     records = [record for record in records if same_size(record, last)]
     if not has_sizes and not last.tokens > 0 and not last.tick:
-        records = _at_last_level(records, *((_work, ALIKE_SIZE) if _work(last) > 0 else (pace, ALIKE_PACE)))
+        records = _at_last_level(records, may_ramp_up=not has_batch and last.seconds > 0)
+    alike_pace = ALIKE_SIZE if has_batch and last.seconds >= 0 else ALIKE_RATE
     by_launch = defaultdict(list)
     for record in records:
         by_launch[record.launch].append(record)
@@ -38,7 +42,7 @@ def like_the_last(records: list[Record], launches: list[dict[str, Any]]) -> list
             all(settings.get(name, value) == value for name, value in launches[launch].items())
             # RL's lengths drift, but its records say how many sequences they have.
             and (last.global_batch > 0 or not _differ(_usual_tokens(own), _usual_tokens(latest), ALIKE_SIZE))
-            and (has_sizes or not _differ(_usual_pace(own), _usual_pace(latest), ALIKE_USUAL_PACE))
+            and (has_sizes or not _differ_in_pace(own, latest, alike_pace))
         )
 
     alike = {last.launch, *filter(is_alike, list(by_launch))}
@@ -66,25 +70,45 @@ def _work(record: Record) -> float:
     return record.seconds * next((rate for rate in rates if rate > 0), nan)
 
 
-def _at_last_level(records: list[Record], figure: Callable[[Record], float], share: float) -> list[Record]:
+def _at_last_level(records: list[Record], may_ramp_up: bool) -> list[Record]:
     """A ramp-up or a restart that the log does not announce is a phase at another level. Lone outliers stay."""
-    last = [figure(record) for record in records[-LEVEL_RECORDS:]]
-    level = median(last)
-
-    def is_level(value: float) -> bool:
-        return abs(value - level) <= share * level
-
-    if not all(map(is_level, last)):
+    figure = _work if _work(records[-1]) > 0 else pace
+    values = list(map(figure, records))
+    level, late = median(values[-LEVEL_RECORDS:]), median(values[-max(LEVEL_RECORDS, len(values) // 5) :])
+    shows_size = figure is _work or (may_ramp_up and median(values[:SHORTEST_PHASE]) < RAMP_UP_START * late)
+    if any(_differ(value, level, ALIKE_PACE) for value in values[-LEVEL_RECORDS:]):
         return records
-    phases = ((even, list(phase)) for even, phase in groupby(records, lambda record: is_level(figure(record))))
-    return [record for even, phase in phases if even or len(phase) < SHORTEST_PHASE for record in phase]
+    share = ALIKE_SIZE if shows_size else ALIKE_PACE
+    phases = groupby(records, lambda record: abs(figure(record) - level) <= share * level)
+    others = [phase for is_level, group in phases if not is_level and len(phase := list(group)) >= SHORTEST_PHASE]
+    # A restart begins slowly. A run that falls behind without that has met a slow node or disk.
+    if not others or not (shows_size or max(map(pace, others[-1][-SHORTEST_PHASE:])) > level):
+        return records
+    dropped = {record.step for phase in others for record in phase}
+    return [record for record in records if record.step not in dropped]
 
 
 def _usual_tokens(records: list[Record]) -> float:
     return median(record.tokens for record in records)
 
 
-def _usual_pace(records: list[Record]) -> float:
-    """For a token, where they are counted. A median of whole seconds would hide a difference."""
-    average = fmean if records[0].tick else median
-    return average([pace(record) / (record.tokens if record.tokens > 0 else 1) for record in records])
+def _differ_in_pace(own: list[Record], latest: list[Record], share: float) -> bool:
+    """By more than `share` and the noise from one record to the next."""
+    paces = [list(map(_token_pace, records)) for records in (own, latest)]
+    if latest[0].tick >= 1:  # A median of whole seconds would hide a difference, and their noise is rounding.
+        return _differ(fmean(paces[0]), fmean(paces[1]), share)
+    noise = median([abs(a - b) / b for launch in paces for a, b in pairwise(launch) if b > 0] or [0])
+    error = noise * sqrt(1 / len(own) + 1 / len(latest))
+    return _differ(median(paces[0]), median(paces[1]), share + STANDARD_ERRORS * error)
+
+
+def _token_pace(record: Record) -> float:
+    return pace(record) / (record.tokens if record.tokens > 0 else 1)
+
+
+def late_change(records: list[Record]) -> float:
+    """How many times the usual pace the last records have, or 1 where they are like the rest."""
+    paces = list(map(_token_pace, records))
+    usual, late = median(paces), paces[-LEVEL_RECORDS:]
+    stands_out = records[-1].tick < 1 and usual > 0 and all(_differ(value, usual, ALIKE_PACE) for value in late)
+    return median(late) / usual if stands_out else 1

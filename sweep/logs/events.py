@@ -70,8 +70,10 @@ class _Totals(NamedTuple):
 class RunningTotals:
     """Turns totals of time and tokens into records. Time starts again at a restart, and tokens go on."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_ranks: bool = False) -> None:
+        """`has_ranks` says that several ranks may each give the same step."""
         self._recent = deque[_Totals](maxlen=MOST_RECORDS_LATE)
+        self._has_ranks = has_ranks
 
     @property
     def step(self) -> int:
@@ -81,7 +83,8 @@ class RunningTotals:
         now, last = _Totals(record.step, seconds, tokens), self._recent[-1] if self._recent else None
         if last and now.step == last.step and seconds >= last.seconds:
             return  # A bar is drawn again after an evaluation.
-        if last and (now.step <= last.step or tokens <= last.tokens) and any(map(now.repeats, self._recent)):
+        is_behind = last and (now.step <= last.step or tokens <= last.tokens)
+        if self._has_ranks and is_behind and any(map(now.repeats, self._recent)):
             return
         if last and (now.step <= last.step or seconds < last.seconds):
             self._recent.clear()

@@ -105,7 +105,7 @@ def find_logs(paths: Sequence[Path], metric: str | None) -> list[Log]:
         else:
             logs += _or_error(file, partial(_read_file, file, metric))
     for folder, launches in event_files.items():
-        logs += _or_error(folder, partial(_read_event_files, folder, launches))
+        logs += _or_error(folder, partial(_read_event_files, folder, launches, len(event_files) > 1))
     return _join_nodes(logs)
 
 
@@ -127,9 +127,9 @@ def _or_error(path: Path | str, read: Callable[[], Iterator[Log]]) -> list[Log]:
         return [Log(str(path), "", "", error)]
 
 
-def _read_event_files(folder: Path, files: list[Path]) -> Iterator[Log]:
+def _read_event_files(folder: Path, files: list[Path], is_one_of_many: bool) -> Iterator[Log]:
     history = best_history(tensorboard.read(files), tensorboard.read(files, wall_clock=True))
-    yield Log(str(folder), "tensorboard", "", history)
+    yield Log(str(folder), "tensorboard", "", history, is_one_of_many)
 
 
 def _read_file(path: Path, metric: str | None) -> Iterator[Log]:
@@ -156,8 +156,7 @@ def _as_table(path: Path, must_be: bool) -> Table | None:
         table = Table(path, is_column)
     except InputError as error:
         if must_be:
-            columns = "A table needs a step time or a rate, such as step_time_s or tokens_per_s_per_device."
-            raise InputError(f"{error} {columns}") from None
+            raise InputError(f"{error} A table needs a time: one of {', '.join(run_table.TIMES)}.") from None
         return None
     return table if must_be or sum(map(is_column, table.header)) > 1 else None
 
@@ -190,6 +189,6 @@ def _join_nodes(logs: list[Log]) -> list[Log]:
     last = [history for _, history in nodes if "seq_len" not in history.launches[-1] and history.records]
     if len(first) != 1 or len(last) != 1 or any(r.global_batch > 0 for r in first[0][1].records.values()):
         return logs
-    for settings in last[0].launches:
-        settings.update(first[0][1].launches[-1])
+    # These are the last launch's settings, and say nothing of earlier ones.
+    last[0].launches.append(first[0][1].launches[-1])
     return [log for log in logs if log is not first[0][0]]

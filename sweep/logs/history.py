@@ -102,11 +102,11 @@ def has_time(record: Record) -> bool:
 
 
 def best_history(*readings: Events) -> History:
-    """The first reading of a log that has steps beyond its warm-up, or else the first with any time."""
+    """The first reading of a log that has a steady step, or else the first with any time."""
     histories = []
     for events in readings:
         history = History.of(events)
-        if sum(map(has_time, history.records.values())) > WARM_UP_RECORDS:
+        if any(has_time(record) and not record.dropped for record in history.records.values()):
             return history
         histories.append(history)
     return next((history for history in histories if any(map(has_time, history.records.values()))), histories[0])

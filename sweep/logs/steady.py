@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flopslib.errors import InputError
-from sweep.logs.alike import like_the_last, same_size
+from sweep.logs.alike import late_change, like_the_last, same_size
 from sweep.logs.events import PAUSED, Record
 from sweep.logs.history import WARM_UP, History, has_time
 
@@ -16,6 +16,8 @@ OTHER_SETTINGS = "another batch size, device count or set-up than the last"
 NO_TIME = "no time"
 COARSE = 0.005
 """A clock is coarse when its tick is more than this share of an interval."""
+ROUGH = 0.02
+"""A result is rough when one tick is more than this share of all the time behind it."""
 
 Floats = NDArray[np.float64]
 
@@ -78,6 +80,12 @@ def steady_state(history: History, trainer: str) -> Steady:
         history.launches[final.launch] != history.launches[last.launch] or not same_size(final, last)
     ):
         notes.append("The log ends with other settings, but before they have a steady step.")
+    if (change := late_change(kept)) != 1:
+        notes.append(
+            f"The last steps take {change:.2g} times as long as most. If the sizes changed, measure that part alone."
+        )
+    if (share := last.tick / (sum(record.seconds * record.steps for record in kept) or last.tick or 1)) > ROUGH:
+        notes.append(f"The clock ticks every {last.tick:g} s, which is {share:.0%} of all the steady time.")
     dropped, steps = defaultdict(list), {record.step for record in kept}
     for record in records:
         if record.step not in steps:

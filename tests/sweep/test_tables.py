@@ -94,7 +94,7 @@ def test_lengths(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "[]", "[1, true]", "[[1]]", "512\n0\n", "512\nabc\n", "1.5\n", "a,b\n1,20\n", "[1"]
+    "text", ["", "[]", "[1, true]", "[[1]]", "512\n0\n", "512\nabc\n", "1.5\n", "a,b\n1,20\n", "[1", "length\nn/a\n5\n"]
 )
 def test_bad_lengths_are_refused(tmp_path, text):
     with pytest.raises(InputError):

@@ -60,7 +60,7 @@ def read_state(state: Mapping[str, Any]) -> Events:
 
 def read_state_summary(state: Mapping[str, Any]) -> Events:
     yield Launch(_state_settings(state))
-    yield from _summary(state["log_history"])
+    yield from _summary(state["log_history"], number(state.get("max_steps")))
 
 
 def _state_settings(state: Mapping[str, Any]) -> dict[str, Any]:
@@ -68,20 +68,24 @@ def _state_settings(state: Mapping[str, Any]) -> dict[str, Any]:
     return {"logged_flops": number(state.get("total_flos")) / steps}
 
 
-def _summary(rows: Iterable[Mapping[str, Any]]) -> Events:
+def _summary(rows: Iterable[Mapping[str, Any]], planned: float = math.nan) -> Events:
+    """Its rates count the steps since a resume. In older versions they count the planned ones, even after a stop."""
     for row in [row for row in rows if "train_loss" in row][-1:]:
-        runtime, per_second = number(row.get("train_runtime")), number(row.get("train_steps_per_second"))
-        if (steps := row.get("step") or runtime * per_second) > 0 and runtime > 0:
-            batch = round(number(row.get("train_samples_per_second")) * runtime / steps, 0)
-            tokens = number(row.get("num_input_tokens_seen")) / steps
+        runtime, last = number(row.get("train_runtime")), number(row.get("step"))
+        rated = runtime * number(row.get("train_steps_per_second"))
+        rounding = 0.0005 * runtime + 0.001 * rated
+        rated = next((steps for steps in (last, planned) if not abs(steps - rated) > rounding and steps > 0), rated)
+        if (steps := last if last < rated else rated) > 0 and runtime > 0:
+            batch = round(number(row.get("train_samples_per_second")) * runtime / rated, 0)
+            tokens = number(row.get("num_input_tokens_seen")) / (last if last > 0 else steps)
             yield Launch({"whole_run": WHOLE_RUN, "global_batch": batch})
             yield Record(step_number(steps) or 0, runtime / steps, tokens=tokens)
 
 
 def read_console(path: Path) -> Events:
     """A record for each printed row. The row has no step, so the progress bar before it gives one."""
-    totals, sizes = RunningTotals(), dict[str, float]()
-    bar_totals, bar = RunningTotals(), None
+    totals, sizes = RunningTotals(has_ranks=True), dict[str, float]()
+    bar_totals, bar = RunningTotals(has_ranks=True), None
     for match in scan(path, ROW, BAR, HEADER, SIZE, SAVE):
         if BAR.found(match):
             if float(match[2]) == sizes.get("Total optimization steps", float(match[2])):
@@ -112,7 +116,7 @@ def _step_of_epoch(row: Mapping[str, str], sizes: Mapping[str, float]) -> int | 
 
 def read_bar(path: Path) -> Events:
     """A record for each redraw of the training bar, for a run that printed too few rows."""
-    totals, sizes, last_total = RunningTotals(), dict[str, float](), 0.0
+    totals, sizes, last_total = RunningTotals(has_ranks=True), dict[str, float](), 0.0
     for match in scan(path, ROW, BAR, SIZE):
         if BAR.found(match):
             last_total = float(match[2])

@@ -8,6 +8,7 @@ from flopslib.errors import InputError
 from sweep.logs.events import Events, Launch, Record
 from sweep.logs.text import number
 from sweep.schema import PREDICTED
+from sweep.setups import check_headers
 from sweep.tables import read_table
 
 SETTINGS = {
@@ -24,12 +25,14 @@ FIGURES = {
     "reported_mfu": "logged_mfu",
     "logged_mfu": "logged_mfu",
 }
-COLUMNS: dict[str, type] = {"id": str, "framework": str, **SETTINGS, **dict.fromkeys(FIGURES, float)}
+COLUMNS: dict[str, type] = {"id": str, "framework": str, "stack": str, **SETTINGS, **dict.fromkeys(FIGURES, float)}
+TIMES = ("step_time_s", "tokens_per_s_per_device", "tokens_per_s")
 
 
 def read(path: Path) -> Iterator[tuple[str, Events]]:
     """Each row's name and events."""
     for row in read_table(path, COLUMNS):
+        check_headers(path, row, ["precision"])  # Other settings that go unread are asked for.
         name = f"{row.place} ({row.values['id']})" if "id" in row.values else row.place
         yield name, _events(row.values, path.parent)
 
@@ -37,7 +40,9 @@ def read(path: Path) -> Iterator[tuple[str, Events]]:
 def _events(values: dict[str, Any], folder: Path) -> Events:
     if values.get("mfu_source") == PREDICTED:
         raise InputError("Its time is a prediction, not a measurement.")
-    record = Record(0, trainer=values.get("framework", "").lower())
+    if values.keys().isdisjoint(TIMES):
+        raise InputError(f"It has no time. A row needs one of {', '.join(TIMES)}.")
+    record = Record(0, trainer=values.get("framework", values.get("stack", "")).lower())
     for column in FIGURES.keys() & values.keys():
         if not number(values[column]) >= 0:
             raise InputError(f"{column} is {values[column]!r:.80}: should be a positive number.")

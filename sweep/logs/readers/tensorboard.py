@@ -32,7 +32,9 @@ def _scalars(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         except DecodeError:
             return
         for value in event.summary.value:
-            if value.tag in QUANTITIES or value.tag in _LOSSES:
+            if QUANTITIES.get(value.tag) == "evaluated":
+                yield event.step, {value.tag: _scalar(value)}  # Its stamp is not the end of a training step.
+            elif value.tag in QUANTITIES or value.tag in _LOSSES:
                 yield event.step, {value.tag: _scalar(value), "wall_time": event.wall_time}
 
 

@@ -203,7 +203,7 @@ def step_times(times, tflops):
     ("lines", "options"),
     [
         (megatron_steps(1, 40, usual=7, extra="") + megatron_steps(41, 48, extra=""), SIZES),
-        (nemo(0, 40, usual=4.3) + nemo(40, 48), SIZES),
+        (nemo(0, 40, usual=4.8) + nemo(40, 48), SIZES),
         (bridge()[:6] + step_times([1.2] * 20, 330) + step_times([4] * 8, 400), {"devices": 8}),
         (titan(end="tps: 8,700  mfu: 45%")[4:] + titan()[4:-3], SIZES),
     ],
@@ -211,6 +211,43 @@ def step_times(times, tflops):
 )
 def test_a_change_of_size_that_the_log_does_not_announce_is_not_pooled(one, lines, options):
     assert one(lines, **options).speed.rate == RATE
+
+
+def nemo_times(times, first=0):
+    line = "Training epoch 0, iteration {0}/99 | global_batch_size: 64 | train_step_timing in s: {1} |"
+    return [line.format(step, time) for step, time in enumerate(times, first)]
+
+
+def test_a_slow_end_without_a_restart_is_noted_and_does_not_replace_the_run(one):
+    result = one(nemo_times([40] + [4] * 30 + [10] * 6), **SIZES)
+    assert (result.speed.rate, len(result.steady.records)) == (RATE, 34)
+    assert "2.5 times as long" in result.notes[0]
+
+
+def test_a_run_that_slows_by_degrees_is_one_phase(one):
+    assert one(nemo_times([3 + n / 20 for n in range(-3, 41)]), **SIZES).speed.rate == RATE
+
+
+def test_a_restart_on_fewer_devices_shows_by_its_slow_start(one):
+    assert one(nemo_times([40] + [2] * 30 + [40] + [4] * 8), **SIZES).speed.rate == RATE
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [([4] * 30, [4.2] * 3), ([3.6, 4, 4.4] * 10, [4.4, 4.9, 4.6])], ids=["slower nodes", "noise"]
+)
+def test_a_restart_at_about_the_same_speed_is_pooled(one, before, after):
+    result = one(nemo_times([40, 5, 5, *before]) + nemo_times([40, 5, 5, *after], 32), **SIZES)
+    assert (result.speed.rate, result.history.restarts, len(result.steady.records)) == (RATE, 1, 32)
+
+
+def test_the_bar_serves_where_every_row_includes_an_evaluation(one):
+    lines = trainer(steps=200, rows=False)
+    rows = [f"{{'loss': 2.0}}\n{line}" if line.startswith("\r100%|████| 7/7") else line for line in lines]
+    assert one(rows, seq_len=4096).speed.rate == pytest.approx(RATE, rel=1e-3)
+
+
+def test_a_clock_too_coarse_for_the_run_is_noted(one):
+    assert "ticks every 1 s" in one(trainer(0.2, version=4), seq_len=4096).notes[0]
 
 
 def test_a_cut_last_line_does_not_hide_a_change_of_devices(one):
@@ -271,6 +308,12 @@ def test_a_trainer_without_its_bar_gives_the_rate_by_its_tokens(one):
 
 def test_megatrons_first_and_last_node_are_one_run(write, measured):
     (result,) = measured(write(megatron_header(), "0.log"), write(megatron_steps(1, 10), "1.log"))
+    assert result.speed.rate == RATE
+
+
+def test_the_first_nodes_settings_hold_for_the_last_launch_only(write, measured):
+    first = write(megatron_header(devices=4) + megatron_header(), "0.log")
+    (result,) = measured(first, write(megatron_steps(1, 40, usual=7) + megatron_steps(31, 38), "1.log"))
     assert result.speed.rate == RATE
 
 

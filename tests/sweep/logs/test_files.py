@@ -8,6 +8,7 @@ import tensorboardX
 
 from flopslib import InputError
 from sweep.cli import main
+from sweep.setups import measured_runs
 
 TOKENS, RATE = 64 * 4096, 8192
 SIZES = {"devices": 8, "seq_len": 4096, "global_batch": 64}
@@ -60,6 +61,7 @@ FILES = {
         [*map(totals, STEPS), {"eval_loss": 1, "step": 10}, *(totals(n, 10) for n in range(11, 20)), SUMMARY]
     ),
     "default_state.json": state([{"loss": 2, "step": 50}, SUMMARY]),
+    "resumed_state.json": state([SUMMARY | {"step": 300, "num_input_tokens_seen": 300 * TOKENS}], max_steps=300),
     "trainer_log.jsonl": [
         json.dumps({"current_steps": n * 10, "loss": 2, "elapsed_time": f"0:{n * 40 // 60:02}:{n * 40 % 60:02}"})
         for n in STEPS
@@ -89,6 +91,12 @@ FILES = {
         *(f"{n - 1},{n * TOKENS / (30 + 4 * n)}" for n in STEPS),
     ],
     "history.csv": [",_step,_timestamp,train/global_tokens", *(f"{n},{n},{1e9 + 0.5 + 4 * n},{TOKENS}" for n in STEPS)],
+    "restarted_history.csv": [
+        "_step,_timestamp,train/global_tokens",
+        *(f"{n},{1e9 + 0.5 + 7 * n},{TOKENS}" for n in range(40)),
+        *(f"{n},{1e9 + 900.5 + 4 * n},{TOKENS}" for n in range(30, 45)),
+    ],
+    "ramp_up.csv": ["Step,r - iteration-time", *(f"{n},{(1.1, 2.2, 3.3, 4)[n // 10]}" for n in range(40))],
     "run-x-tag-perf_step_time_seconds.csv": ["Wall time,Step,Value", *(f"{n},{n},4" for n in STEPS)],
 }
 
@@ -104,6 +112,12 @@ def test_a_summary_says_what_its_time_includes(one):
     assert "includes start-up" in result.notes[0]
 
 
+def test_an_older_summary_after_an_early_stop_counts_the_steps_that_ran(one):
+    planned = {"train_samples_per_second": 160.0, "train_steps_per_second": 2.5}
+    speed = one(state([SUMMARY | planned], max_steps=1000), "state.json", devices=8, seq_len=4096).speed
+    assert (speed.rate, speed.global_batch) == (RATE, 64)
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -114,6 +128,8 @@ def test_a_summary_says_what_its_time_includes(one):
         ("a.csv", ["Wall time,Step,Value", "1,1,4"], "--metric"),
         ("a.csv", "x,y\n1,2\n", "step_time_s"),
         ("a.csv", "model,step_time_s\nqwen3-8b,fast\n", "step_time_s is 'fast'"),
+        ("a.csv", "model,step_time_ms\nqwen3-8b,4000\n", "one of step_time_s"),
+        ("a.csv", "model,dtype,step_time_s\nqwen3-8b,fp8,4\n", "'dtype', and none named 'precision'"),
         ("a.csv", "model,step_time_s,mfu_source\nqwen3-8b,4,predicted\n", "prediction"),
     ],
 )
@@ -156,6 +172,20 @@ def test_time_stamps_stand_in_for_a_missing_time(tmp_path, measured):
     assert measured(tmp_path, devices=8, seq_len=4096)[0].speed.rate == RATE
 
 
+def test_an_evaluation_after_training_is_no_restart(tmp_path, measured):
+    events(tmp_path, ".0", {"train/loss": 2})
+    events(tmp_path, ".1", {"eval/runtime": 9}, first=10)
+    (result,) = measured(tmp_path, **SIZES)
+    assert (result.history.restarts, len(result.steady.records)) == (0, 7)
+
+
+def test_a_folder_of_event_files_without_a_time_is_left_out(tmp_path):
+    events(tmp_path / "train", "", {"iteration-time": 4})
+    events(tmp_path / "validation", "", {"accuracy": 1})
+    sizes = ["--devices=8", "--seq-len=4096", "--global-batch=64", f"--output={tmp_path / 'run'}"]
+    assert main(["measure", str(tmp_path), "--model=qwen3-8b", "--hardware=b200", *sizes]) == 0
+
+
 def test_real_lengths_lower_the_attention(one):
     full, packed = (one(FILES["chart.csv"], "a.csv", lengths=lengths, **SIZES) for lengths in ((), (1024,) * 4))
     assert (full.mfu - packed.mfu) * 989e12 == pytest.approx(6 * 32 * 4096 * 3072 * RATE)
@@ -181,6 +211,22 @@ def test_the_command_prints_json_alone_and_stores_a_run(write, tmp_path, capsys,
     assert 0 < printed[0]["predicted_mfu"] < 1
     assert (layers["count"] * layers.train_flops).sum() == pytest.approx(points.train_flops[0])
     assert (tmp_path / "run" / "report.html").exists()
+
+
+def test_a_measured_runs_points_are_a_table_of_set_ups(write, tmp_path):
+    table = "framework,model,hardware,devices,seq_len,global_batch,step_time_s\ntorchtitan,qwen3-8b,b200,8,4096,64,4\n"
+    assert main(["measure", str(write(table, "runs.csv")), "--output", str(tmp_path / "run")]) == 0
+    (stored,), rates, _ = measured_runs(tmp_path / "run" / "points.parquet")
+    (typed,), _, _ = measured_runs(tmp_path / "runs.csv")
+    assert (rates, stored.machine) == ([RATE], typed.machine)
+
+
+def test_a_rank_alone_means_lora_to_every_command(write, measured):
+    path = write("lora_rank,task,model,hardware,devices,seq_len,tokens_per_s_per_device\n", "runs.csv")
+    rows = (f"{cells},qwen3-8b,b200,8,4096,8192\n" for cells in ("8,", "0,sft", ",lora"))
+    path.write_text(path.read_text() + "".join(rows))
+    for recipes in ([run.recipe for run in measured_runs(path)[0]], [run.sample.recipe for run in measured(path)]):
+        assert [recipe.lora and recipe.lora.rank for recipe in recipes] == [8, None, 16]
 
 
 def test_one_bad_row_costs_no_other(write, tmp_path, capsys):
