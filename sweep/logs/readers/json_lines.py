@@ -38,7 +38,7 @@ def read(path: Path, wall_clock: bool = False) -> Events:
 
 def read_elapsed(path: Path) -> Events:
     """LLaMA-Factory and ms-swift. Their own rates are means since the launch, and wrong after a restart."""
-    totals = RunningTotals(has_ranks=True)
+    totals = RunningTotals()
     for row in objects(path):
         step = step_number(row.get("current_steps", str(row.get("global_step/max_steps")).partition("/")[0]))
         if "eval_loss" in row:
