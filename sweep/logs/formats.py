@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -167,7 +167,7 @@ def _read_table(table: Table, metric: str | None) -> Iterator[Log]:
         for name, events in run_table.read(path):
             yield from _or_error(name, partial(_read_row, name, events))
         return
-    runs = exports.runs(table, metric)
+    runs, launch = exports.runs(table, metric), exports.launch(table)
     shared = exports.rows_by_run(table, runs) if len(runs) > 1 else {}
     kind = "tensorboard_csv" if "value" in map(column_key, table.header) else "wandb_csv"
     for run, columns in runs.items():
@@ -175,7 +175,8 @@ def _read_table(table: Table, metric: str | None) -> Iterator[Log]:
             exports.read(columns, iter(shared[run]) if shared else exports.rows(table, columns), wall_clock, kind)
             for wall_clock in (False, True)
         )
-        yield Log(f"{path}: {run}" if run else str(path), kind, "", best_history(*readings), bool(shared))
+        history = best_history(*(chain([launch], events) for events in readings))
+        yield Log(f"{path}: {run}" if run else str(path), kind, "", history, bool(shared))
 
 
 def _read_row(name: str, events: Events) -> Iterator[Log]:

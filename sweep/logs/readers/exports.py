@@ -16,6 +16,7 @@ RUNTIME, TOKENS, MEAN_RATE = "train/train_runtime", "train/num_input_tokens_seen
 STEPS = (*OPTIMIZER_STEPS, "_step", "step", "iteration")
 _NAMES = {column_key(name): name for name in (*QUANTITIES, *STEPS, "value")}
 _NAMES |= dict.fromkeys(("relative_time_process", "relative_time_wall"), "wall_time")
+_SETTINGS = {"model": "model", "hardware": "hardware", "precision": "precision", "dtype": "precision"}
 
 Columns = dict[str, int]
 """Where each known metric of one run is."""
@@ -45,6 +46,18 @@ def runs(table: Table, metric: str | None) -> dict[str, Columns]:
     if "value" in shared:
         shared[_downloaded_metric(table, metric)] = shared.pop("value")
     return {run: shared | columns for run, columns in found.items()} or {"": shared}
+
+
+def launch(table: Table) -> Launch:
+    """The settings that a user's own table repeats beside its steps."""
+    columns = {_SETTINGS[key]: at for at, key in enumerate(map(column_key, table.header)) if key in _SETTINGS}
+    settings: dict[str, Any] = {}
+    for _, cells in table.rows() if columns else ():
+        for name, at in columns.items():
+            is_name = any(map(str.isalpha, text := str(cells[at] or "")))  # A `precision` of 0.9 is a metric.
+            if is_name and settings.setdefault(name, text) != text:
+                raise InputError(f"A table of steps holds one run, but its {name} is {settings[name]} and {text}.")
+    return Launch(settings | {"table_folder": table.path.parent} if settings else {})
 
 
 def _downloaded_metric(table: Table, metric: str | None) -> str:

@@ -236,3 +236,10 @@ def test_one_bad_row_costs_no_other(write, tmp_path, capsys):
     assert "above the peak" in printed.out
     assert "line 5 (d)" in printed.err
     assert len(pd.read_parquet(tmp_path / "run" / "points.parquet")) == 3
+
+
+def test_a_table_of_steps_gives_its_own_settings(one):
+    rows = ["step,step_time_s,Precision", *(f"{n},4,fp8" for n in STEPS)]
+    assert one(rows, "steps.csv", devices=8, seq_len=4096, global_batch=64).peak_tflops == 1979
+    with pytest.raises(InputError, match="holds one run, but its precision is fp8 and bf16"):
+        one([*rows, "99,4,bf16"], "steps.csv")
