@@ -59,10 +59,10 @@ def backward(layer: list[tuple[Block, list[Use]]], between: Needy) -> tuple[list
             visits.append(Visit(block, op, trainable, tuple(products)))
             if learns or not (op.detached or needy.isdisjoint(op.reads)):
                 needy.add(target.name)
-                reached = True
+                reached = reached or not target.carried
             if target.carried:
                 between = between | {target.carried} if target.name in needy else between - {target.carried}
-        # A block that ends in a carried tensor runs beside the stream.
+        # A carried tensor reaches the stream only through what reads it, so a block that ends in one runs beside it.
         if reached and not uses[-1].target.carried:
             between |= STREAM
     return visits, between

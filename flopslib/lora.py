@@ -53,7 +53,7 @@ class LoRA:
             up = Linear(b, part, (a,), self.rank, op.width, per=op.per)
             return replace(op, name=a, component=part, width=self.rank), up
         assert isinstance(op, Linear)
-        factor = replace(op, component=part, bias=False, tied=False, carried=None)
+        factor = replace(op, component=part, bias=False, tied=False)
         return replace(factor, name=a, outputs=self.rank), replace(factor, name=b, reads=(a,), inputs=self.rank)
 
 

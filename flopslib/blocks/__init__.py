@@ -4,7 +4,17 @@ from flopslib.blocks.feed_forward import FUSED, GATED, UNGATED, MlpForm, mixture
 from flopslib.blocks.grouped_query import attention
 from flopslib.blocks.latent import latent_attention
 from flopslib.blocks.recurrent import gated_delta_net, mamba2
-from flopslib.blocks.stack import IN, embedding, head, layer_norm, pre_norm_layer, reused, rms_norm, sandwich_layer
+from flopslib.blocks.stack import (
+    IN,
+    bare_norm,
+    embedding,
+    head,
+    layer_norm,
+    pre_norm_layer,
+    reused,
+    rms_norm,
+    sandwich_layer,
+)
 
 __all__ = [
     "FUSED",
@@ -13,6 +23,7 @@ __all__ = [
     "UNGATED",
     "MlpForm",
     "attention",
+    "bare_norm",
     "embedding",
     "gated_delta_net",
     "head",

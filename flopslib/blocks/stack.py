@@ -29,6 +29,12 @@ def layer_norm(name: str, width: int) -> Block:
     return Block("", (Scale(name, Component.NORM, IN, 2 * width, width),))
 
 
+@reused
+def bare_norm(name: str, width: int) -> Block:
+    """A norm without weights."""
+    return Block("", (Scale(name, Component.NORM, IN, 0, width),))
+
+
 def pre_norm_layer(
     width: int, mixer: Block, feed_forward: Block, norm: Callable[[str, int], Block] = rms_norm
 ) -> Layer:

@@ -2,9 +2,10 @@
 
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.stack import IN, reused
-from flopslib.ops import Component, Linear, Scale
+from flopslib.ops import Component, Linear, Op, Scale
 
 PART = Component.HYPER_CONNECTION
+_WEIGHTS = "<weights of the write>"
 
 
 @reused
@@ -20,15 +21,23 @@ def unmixed_connection(name: str, width: int, streams: int) -> Block:
 
 
 @reused
-def gated_residual(name: str, width: int, streams: int, rank: int, *, writes: bool = True) -> Block:
-    """A low-rank gate on each element that is read, and if it `writes`, one weight for each stream."""
+def gated_read(name: str, width: int, streams: int, rank: int) -> Block:
+    """A low-rank gate on each element that is read."""
     wide = streams * width
     ops = (
         Scale("hc_norm", Component.NORM, IN, wide, wide),
         Linear("input_mix_weight_down", PART, ("hc_norm",), wide, rank),
         Linear("input_mix_weight_up", PART, ("input_mix_weight_down",), rank, wide),
     )
-    return Block(name, (*ops, Linear("block_inject_weight", PART, ("hc_norm",), wide, streams)) if writes else ops)
+    return Block(name, ops)
+
+
+@reused
+def gated_residual(name: str, width: int, streams: int, rank: int, inner: Block) -> Layer:
+    """`inner` between a gated read and a write. The weights of the write, one for each stream, pass `inner` by."""
+    norm, *gate = gated_read(name, width, streams, rank).ops
+    weights = Linear("block_inject_weight", PART, (norm.name,), streams * width, streams, carried=_WEIGHTS)
+    return Block(name, (norm, weights, *gate)), inner, Block(name, (Op("write", PART, (*IN, _WEIGHTS)),))
 
 
 @reused

@@ -61,12 +61,12 @@ def blocks_as_dense(charge: Charge, _: Subject) -> Sequence[Charge] | None:
     return () if op.component in _INDEXER else None
 
 
-def compressed_half_squares(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+def compressed_half_squares(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
     """Half the rectangle of queries and compressed keys. The indexer's sum over its heads is a product."""
     match charge.site.op, charge.per:
         case AttentionCore(), CompressedPairs(rate, top_k, window):
             return *halved(charge, Squares(window)), *halved(charge, CompressedSquares(rate, top_k))
-        case IndexerCore(heads=heads, dim=dim), CompressedPairs(rate):
+        case IndexerCore(heads=heads, dim=dim), CompressedPairs(rate) if _compresses(subject.architecture):
             return halved(charge._replace(flops=FLOPS_PER_MAC * heads * (dim + 1)), CompressedSquares(rate))
     return None
 

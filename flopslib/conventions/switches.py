@@ -100,12 +100,13 @@ def latent_norms(charge: Charge, _: Subject) -> Sequence[Charge] | None:
     return None
 
 
-def streams_by_element(charge: Charge, _: Subject) -> Sequence[Charge] | None:
+def streams_by_element(charge: Charge, subject: Subject) -> Sequence[Charge] | None:
     """Reading the streams is two FLOPs for each element, and writing them one. Their last join is free."""
     op = charge.site.op
     if isinstance(op, StreamMix):
         return [charge._replace(flops=charge.flops + 3 * op.streams * op.width)]
-    return () if op.component is Component.HYPER_CONNECTION and charge.site.section is Section.HEAD else None
+    joins = op.component is Component.HYPER_CONNECTION and charge.site.section is Section.HEAD
+    return () if joins and _has(StreamMix, subject.architecture.layers[-1]) else None
 
 
 def mergers_per_patch(charge: Charge, _: Subject) -> Sequence[Charge] | None:

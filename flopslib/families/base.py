@@ -105,7 +105,10 @@ class Decoder(Family):
         return blocks.embedding(self.vocab_size, self.hidden_size)
 
     def head(self) -> Layer:
-        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings))
+        return self.head_after(blocks.rms_norm("norm", self.hidden_size))
+
+    def head_after(self, norm: Block, bias: bool = False) -> Layer:
+        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), norm, bias)
 
     def mtp_layer(self) -> Layer | None:
         """The layer that multi-token prediction adds, where that is not like the last one."""

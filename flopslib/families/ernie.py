@@ -70,4 +70,4 @@ class Ernie45Moe(ErnieExperts):
         return self.layer(0)
 
     def head(self) -> Layer:
-        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), bias=bool(self.use_bias))
+        return self.head_after(blocks.rms_norm("norm", self.hidden_size), bias=bool(self.use_bias))

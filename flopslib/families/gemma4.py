@@ -1,7 +1,7 @@
 """The decoder of Gemma 4."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, field_validator
 
@@ -123,3 +123,11 @@ class Gemma4Text(Gemma2):
         elif not self.window(index):
             kv_heads, head_dim = self.attention_k_eq_v and self.num_global_key_value_heads, self.global_head_dim
         return kv_heads or self.num_key_value_heads, head_dim or self.head_dim
+
+
+class Gemma4UnifiedText(Gemma4Text):
+    hidden_size_per_layer_input: ClassVar[None] = None  # type: ignore[misc]
+    enable_moe_block: ClassVar[bool] = False  # type: ignore[misc]
+
+    sliding_window: Size = 1024
+    use_bidirectional_attention: str | None = "vision"

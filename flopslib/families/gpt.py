@@ -1,7 +1,10 @@
-"""GPT-2 and MPT."""
+"""GPT-2 and its kin: GPT-J, the first StarCoder and MPT."""
+
+from typing import Any, ClassVar
 
 from flopslib import blocks
 from flopslib.architecture import Layer
+from flopslib.blocks.wiring import side_by_side
 from flopslib.errors import InputError
 from flopslib.families.base import Decoder
 from flopslib.families.keys import Depth, Uncountable, aliased
@@ -42,8 +45,38 @@ class Gpt2(MultiHead):
         )
 
     def head(self) -> Layer:
-        norm = blocks.layer_norm("ln_f", self.hidden_size)
-        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), norm)
+        return self.head_after(blocks.layer_norm("ln_f", self.hidden_size))
+
+
+class GptBigcode(Gpt2):
+    multi_query: bool = True
+
+    def head_shape(self) -> tuple[int, int, int, int]:
+        width, heads, kv_heads, head_dim = super().head_shape()
+        return width, heads, 1 if self.multi_query else kv_heads, head_dim
+
+
+class Gptj(MultiHead):
+    samples: ClassVar[dict[str, tuple[Any, ...]]] = {"rotary_dim": (4,)}
+
+    vocab_size: Size = 50400
+    hidden_size: Size = aliased(4096, "hidden_size", "n_embd")
+    num_hidden_layers: Depth = aliased(28, "num_hidden_layers", "n_layer")
+    num_attention_heads: Size = aliased(16, "num_attention_heads", "n_head")
+    n_inner: Size | None = None
+    tie_word_embeddings: bool | None = False
+
+    def embedding(self) -> Layer:
+        return blocks.embedding(self.vocab_size, self.hidden_size, "wte")
+
+    def layer(self, index: int) -> Layer:
+        width = self.hidden_size
+        attention = blocks.attention(*self.head_shape(), out="out_proj", name="attn")
+        mlp = blocks.mlp(width, self.n_inner or 4 * width, bias=True, form=blocks.MlpForm(("fc_in",), "fc_out"))
+        return blocks.layer_norm("ln_1", width), side_by_side(attention, mlp)
+
+    def head(self) -> Layer:
+        return self.head_after(blocks.layer_norm("ln_f", self.hidden_size), bias=True)
 
 
 class Mpt(MultiHead):

@@ -52,8 +52,7 @@ class _Liquid(PatternedDecoder):
         return first, self.mixer(index), second, self.feed_forward(index)
 
     def head(self) -> Layer:
-        norm = blocks.rms_norm("embedding_norm", self.hidden_size)
-        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), norm)
+        return self.head_after(blocks.rms_norm("embedding_norm", self.hidden_size))
 
 
 class Lfm2(_Liquid):

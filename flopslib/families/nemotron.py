@@ -33,8 +33,7 @@ class Nemotron(GroupedQueryDecoder):
         return blocks.pre_norm_layer(self.hidden_size, mixer, mlp, blocks.layer_norm)
 
     def head(self) -> Layer:
-        norm = blocks.layer_norm("norm", self.hidden_size)
-        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), norm)
+        return self.head_after(blocks.layer_norm("norm", self.hidden_size))
 
 
 class NemotronH(GroupedQueryDecoder):

@@ -31,8 +31,7 @@ class _Megatron(MultiHead):
         return (side_by_side((first, self.mixer(index)), (second, self.feed_forward(index))),)
 
     def head(self) -> Layer:
-        norm = blocks.layer_norm(self.final_norm, self.hidden_size)
-        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), norm)
+        return self.head_after(blocks.layer_norm(self.final_norm, self.hidden_size))
 
 
 class GptNeox(_Megatron):

@@ -1,4 +1,4 @@
-"""OLMo 2, Olmo 3 and OLMoE."""
+"""OLMo 1 to 3, and OLMoE."""
 
 from typing import Any
 
@@ -32,6 +32,19 @@ class Olmo2(_Olmo):
             blocks.mlp(width, self.intermediate_size),
             blocks.rms_norm("post_feedforward_layernorm", width),
         )
+
+
+class Olmo(Olmo2):
+    """Its norms have no weights."""
+
+    def layer(self, index: int) -> Layer:
+        attention = self.attention(qkv_bias=self.attention_bias, out_bias=self.attention_bias)
+        return blocks.pre_norm_layer(
+            self.hidden_size, attention, blocks.mlp(self.hidden_size, self.intermediate_size), blocks.bare_norm
+        )
+
+    def head(self) -> Layer:
+        return self.head_after(blocks.bare_norm("norm", self.hidden_size))
 
 
 class Olmo3(Olmo2, WindowedDecoder):

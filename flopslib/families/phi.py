@@ -35,8 +35,7 @@ class Phi(GroupedQueryDecoder):
         return blocks.layer_norm("input_layernorm", width), side_by_side(attention, mlp)
 
     def head(self) -> Layer:
-        norm = blocks.layer_norm("final_layernorm", self.hidden_size)
-        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), norm, bias=True)
+        return self.head_after(blocks.layer_norm("final_layernorm", self.hidden_size), bias=True)
 
 
 class Phimoe(GroupedQueryDecoder):
@@ -62,5 +61,4 @@ class Phimoe(GroupedQueryDecoder):
         return blocks.pre_norm_layer(width, attention, experts, blocks.layer_norm)
 
     def head(self) -> Layer:
-        norm = blocks.layer_norm("norm", self.hidden_size)
-        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), norm, self.lm_head_bias)
+        return self.head_after(blocks.layer_norm("norm", self.hidden_size), self.lm_head_bias)

@@ -1,4 +1,4 @@
-"""The decoder of Qwen4-Exp: Qwen3.5 with sparse attention, several residual streams and n-gram embeddings."""
+"""The decoders of Qwen4: Qwen3.5 with sparse attention and several residual streams."""
 
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -8,28 +8,29 @@ from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.ngrams import ngram_embedding, primes_from
 from flopslib.blocks.pooled import PooledPairs, mean_pool_indexer
-from flopslib.blocks.streams import gated_residual, merge_into_each
+from flopslib.blocks.streams import gated_read, gated_residual, merge_into_each
 from flopslib.errors import InputError
 from flopslib.families.base import FULL, INDEXED, OLD_LAYER_TYPES
-from flopslib.families.keys import spelt
-from flopslib.families.qwen_hybrid import Qwen35MoeText
-from flopslib.validation import Size
+from flopslib.families.keys import Depth, spelt
+from flopslib.families.qwen import GatedSharedExpert
+from flopslib.families.qwen_hybrid import Hybrid
+from flopslib.validation import Count, Size
 
 # Each hash has a prime number of rows, and these limits keep the search for them short.
 MAX_HASHES, MAX_ROWS = 1_000, 10**9
 
 
-class Qwen4ExpText(Qwen35MoeText):
+class _Streams(Hybrid):
     samples: ClassVar[dict[str, tuple[Any, ...]]] = {
         "indexer_budget": (6, 18),
         "indexer_compress_ratio": (2, 3),
         "indexer_head_dim": (28, 36),
         "indexer_kv_heads": (1,),
-        "ple_layer_ids": ([], [1], [3, 1]),
-        "ple_embed_dim": (None, 24),
-        "ngram_size": (2, 3),
     }
 
+    vocab_size: Size = 248320
+    hidden_size: Size = 2048
+    num_hidden_layers: Depth = 40
     layer_types: Annotated[tuple[str, ...] | None, spelt(OLD_LAYER_TYPES | {INDEXED: FULL})] = None
     indexer_n_heads: Size | None = None
     indexer_kv_heads: Literal[1] | None = None
@@ -38,15 +39,6 @@ class Qwen4ExpText(Qwen35MoeText):
     indexer_compress_ratio: Size | None = None
     hc_count: Size = 4
     hc_lowrank: Size = 320
-    num_experts: Size = 512
-    num_experts_per_tok: Size = 10
-    ple_layer_ids: frozenset[Size] | None = None
-    ple_embed_dim: Size | None = None
-    ple_conv_kernel_size: Size = 4
-    ngram_size: Size = 3
-    heads_per_ngram: Size = 8
-    ngram_vocab_size_base: Annotated[Size, Field(le=MAX_ROWS)] = 20_000_000
-    make_ngram_vocab_size_divisible_by: Size = 128
 
     def gated_attention(self) -> Block:
         heads, dim, pool = self.indexer_n_heads, self.indexer_head_dim, self.indexer_compress_ratio
@@ -57,6 +49,56 @@ class Qwen4ExpText(Qwen35MoeText):
         return self.attention(
             qkv_bias=bias, out_bias=bias, qk_norm=True, output_gate=True, pairs=pairs, indexer=indexer
         )
+
+    def connected(self, mixer: Block, feed_forward: Block) -> Layer:
+        sizes = self.hidden_size, self.hc_count, self.hc_lowrank
+        first = gated_residual("attn_hyper_connection", *sizes, mixer)
+        return first + gated_residual("mlp_hyper_connection", *sizes, feed_forward)
+
+    def layer(self, index: int) -> Layer:
+        return self.connected(self.mixer(index), self.feed_forward(index))
+
+    def mtp_layer(self) -> Layer:
+        return self.connected(self.gated_attention(), self.feed_forward(0))
+
+    def mtp_merge(self) -> Layer:
+        return merge_into_each(self.hidden_size, self.hc_count, self.hc_count * self.hidden_size)
+
+    def head(self) -> Layer:
+        return self.head_after(gated_read("hyper_connection_mixer", self.hidden_size, self.hc_count, self.hc_lowrank))
+
+
+class Qwen4Text(_Streams):
+    indexer_n_heads: Size | None = 16
+    indexer_head_dim: Size | None = 256
+    indexer_budget: Size | None = 2048
+    indexer_compress_ratio: Size | None = 4
+    intermediate_size: Size = 12288
+
+    def feed_forward(self, index: int) -> Block:
+        return blocks.mlp(self.hidden_size, self.intermediate_size)
+
+
+class Qwen4ExpText(_Streams, GatedSharedExpert):
+    """With experts, and n-gram embeddings in some layers."""
+
+    samples: ClassVar[dict[str, tuple[Any, ...]]] = {
+        "ple_layer_ids": ([], [1], [3, 1]),
+        "ple_embed_dim": (None, 24),
+        "ngram_size": (2, 3),
+    }
+
+    num_experts: Size = 512
+    num_experts_per_tok: Size = 10
+    moe_intermediate_size: Size = 512
+    shared_expert_intermediate_size: Count = 512
+    ple_layer_ids: frozenset[Size] | None = None
+    ple_embed_dim: Size | None = None
+    ple_conv_kernel_size: Size = 4
+    ngram_size: Size = 3
+    heads_per_ngram: Size = 8
+    ngram_vocab_size_base: Annotated[Size, Field(le=MAX_ROWS)] = 20_000_000
+    make_ngram_vocab_size_divisible_by: Size = 128
 
     def ngrams(self, index: int) -> Layer:
         # These ids count from 1.
@@ -75,21 +117,12 @@ class Qwen4ExpText(Qwen35MoeText):
         kernel = self.ple_conv_kernel_size
         return (ngram_embedding(self.hidden_size, self.hc_count, rows=rows, hashes=hashes, dim=dim, kernel=kernel),)
 
-    def connection(self, name: str, writes: bool = True) -> Block:
-        return gated_residual(name, self.hidden_size, self.hc_count, self.hc_lowrank, writes=writes)
-
-    def connected(self, mixer: Block, feed_forward: Block) -> Layer:
-        return self.connection("attn_hyper_connection"), mixer, self.connection("mlp_hyper_connection"), feed_forward
-
     def layer(self, index: int) -> Layer:
-        return *self.ngrams(index), *self.connected(self.mixer(index), self.feed_forward(index))
+        return *self.ngrams(index), *super().layer(index)
 
-    def mtp_layer(self) -> Layer:
-        return self.connected(self.gated_attention(), self.feed_forward(0))
 
-    def mtp_merge(self) -> Layer:
-        return merge_into_each(self.hidden_size, self.hc_count, self.hc_count * self.hidden_size)
-
-    def head(self) -> Layer:
-        mixer = self.connection("hyper_connection_mixer", writes=False)
-        return blocks.head(self.vocab_size, self.hidden_size, bool(self.tie_word_embeddings), mixer)
+class Qwen4MoeText(Qwen4ExpText):
+    indexer_n_heads: Size | None = 4
+    indexer_head_dim: Size | None = 256
+    indexer_budget: Size | None = 2048
+    indexer_compress_ratio: Size | None = 4

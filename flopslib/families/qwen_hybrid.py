@@ -10,7 +10,7 @@ from flopslib.families.qwen import GatedSharedExpert, InterleavedExperts
 from flopslib.validation import Count, Size
 
 
-class _Hybrid(PatternedDecoder):
+class Hybrid(PatternedDecoder):
     fused_projections: ClassVar[bool] = False
 
     num_attention_heads: Size = 16
@@ -50,7 +50,7 @@ class _Hybrid(PatternedDecoder):
         )
 
 
-class Qwen3Next(_Hybrid, InterleavedExperts, GatedSharedExpert):
+class Qwen3Next(Hybrid, InterleavedExperts, GatedSharedExpert):
     fused_projections = True
 
     vocab_size: Size = 151936
@@ -63,7 +63,7 @@ class Qwen3Next(_Hybrid, InterleavedExperts, GatedSharedExpert):
     shared_expert_intermediate_size: Count = 512
 
 
-class Qwen35Text(_Hybrid):
+class Qwen35Text(Hybrid):
     vocab_size: Size = 248320
     hidden_size: Size = 4096
     num_hidden_layers: Depth = 32
@@ -74,7 +74,7 @@ class Qwen35Text(_Hybrid):
         return blocks.mlp(self.hidden_size, self.intermediate_size)
 
 
-class Qwen35MoeText(_Hybrid, GatedSharedExpert):
+class Qwen35MoeText(Hybrid, GatedSharedExpert):
     vocab_size: Size = 248320
     hidden_size: Size = 2048
     num_hidden_layers: Depth = 40

@@ -59,6 +59,10 @@ def _pixel_inputs(vision: Any, images: Sequence[Grid], accepted: Any) -> dict[st
     if len({grid[1:] for grid in images}) > 1:
         raise ValueError("this tower pads images to one size, so trace one size at a time")
     frames, (_, height, width) = sum(grid[0] for grid in images), images[0]
+    if hasattr(vision, "model_patch_size"):
+        # Its processor has merged the patches already.
+        merge = vision.pooling_kernel_size
+        patch, height, width = patch * merge, height // merge, width // merge
     if "image_position_ids" in accepted:
         places = torch.cartesian_prod(torch.arange(height, device=CPU), torch.arange(width, device=CPU)).flip(1)
         flat = torch.empty(frames, height * width, channels * patch**2, device=META)

@@ -80,17 +80,17 @@ class Gemma3(VisionLanguage):
         )
 
     def architecture(self) -> Architecture:
-        return with_image_blocks(super().architecture(), lambda pairs: True)
+        return with_masks(super().architecture(), CausalAndImagePairs)
 
 
-def with_image_blocks(architecture: Architecture, applies: Callable[[CausalPairs], bool]) -> Architecture:
-    """Let the tokens of an image see each other, in the decoder layers to whose mask it `applies`."""
+def with_masks(architecture: Architecture, mask: Callable[[int | None, int], CausalPairs]) -> Architecture:
+    """Replace each causal mask of the decoder by the `mask` for its window and for the tower's merge size."""
     if not (tower := architecture.vision):
         return architecture
 
     def opened(op: Op) -> Op:
-        if isinstance(op, AttentionCore) and isinstance(op.pairs, CausalPairs) and applies(op.pairs):
-            return replace(op, pairs=CausalAndImagePairs(op.pairs.window, tower.merge))
+        if isinstance(op, AttentionCore) and isinstance(op.pairs, CausalPairs):
+            return replace(op, pairs=mask(op.pairs.window, tower.merge))
         return op
 
     distinct = {id(layer): layer for layer in architecture.layers}

@@ -9,12 +9,12 @@ from flopslib.families.gemma4 import Gemma4Text
 from flopslib.families.keys import ConfigPart, Depth
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage
-from flopslib.families.vision.gemma3 import with_image_blocks
-from flopslib.families.vision.grids import Never
+from flopslib.families.vision.gemma3 import with_masks
+from flopslib.families.vision.grids import CausalAndImagePairs, Never
 from flopslib.families.vision.parts import FRAME_PAIRS, RMS_NORM, Tower
 from flopslib.ops import Component, Linear, Op, Scale
 from flopslib.validation import Size
-from flopslib.workload import Patches
+from flopslib.workload import CausalPairs, Patches
 
 _NORMS = ("input", "post_attention", "pre_feedforward", "post_feedforward")
 
@@ -78,7 +78,7 @@ class Gemma4Audio(ConfigPart):
             "lconv1d.linear_end.linear": (width, width),
         }
         # Nine norms, a depthwise convolution and a scale for the queries.
-        layer = _idle(shapes, (9 + self.conv_kernel_size) * width + dim)
+        layer = idle(shapes, (9 + self.conv_kernel_size) * width + dim)
         ends = {
             "input_proj_linear": (first // 4 * second, width),
             "output_proj": (width, self.output_proj_dims),
@@ -86,10 +86,10 @@ class Gemma4Audio(ConfigPart):
         }
         # Two 3 x 3 convolutions with their norms, and the bias of `output_proj`.
         rest = (9 + 1) * first + (9 * first + 1) * second + self.output_proj_dims
-        return *(layer,) * self.num_hidden_layers, _idle(ends, rest)
+        return *(layer,) * self.num_hidden_layers, idle(ends, rest)
 
 
-def _idle(shapes: dict[str, tuple[int, int]], other_weights: int) -> Block:
+def idle(shapes: dict[str, tuple[int, int]], other_weights: int) -> Block:
     part, never = Component.AUDIO, Never()
     linear = (Linear(name, part, (), *shape, per=never, detached=True) for name, shape in shapes.items())
     return Block("", (*linear, Scale("audio_weights", part, (), other_weights, 0, never, detached=True)))
@@ -108,6 +108,9 @@ class Gemma4(VisionLanguage):
             return Tower(audio + vision.stack(width), vision.pooling_kernel_size)
         return Tower(audio, 1, flaw="it has no vision_config") if audio else None
 
+    def image_mask(self, window: int | None, merge: int) -> CausalPairs:
+        return CausalAndImagePairs(window, merge) if window else CausalPairs()
+
     def architecture(self) -> Architecture:
         both_ways = self.text_config.use_bidirectional_attention == "vision"
-        return with_image_blocks(super().architecture(), lambda pairs: both_ways and bool(pairs.window))
+        return with_masks(super().architecture(), self.image_mask) if both_ways else super().architecture()

@@ -60,7 +60,12 @@ class CausalAndImagePairs(CausalPairs):
     """Causal pairs in a decoder where a frame's tokens also see the later ones of that frame, whatever the window."""
 
     merge: int = 1
+    whole: bool = False
+    """They see the earlier ones beyond the window too."""
 
     def total(self, batch: Batch) -> int:
-        frames = ((t, h * w // self.merge**2) for t, h, w in batch.images)
-        return super().total(batch) + sum(t * tokens * (tokens - 1) // 2 for t, tokens in frames)
+        return super().total(batch) + sum(t * self._added(h * w // self.merge**2) for t, h, w in batch.images)
+
+    def _added(self, tokens: int) -> int:
+        beyond = max(tokens - self.window, 0) if self.whole and self.window else 0
+        return (tokens * (tokens - 1) + beyond * (beyond + 1)) // 2

@@ -29,6 +29,7 @@ def real_model(config):
         {"model_type": "deepseek_v3", "num_hidden_layers": 4},
         {"model_type": "glm4_moe", "num_hidden_layers": 2},
         {"model_type": "ernie4_5_moe", "num_hidden_layers": 2},
+        {"model_type": "qwen4_moe_text", "num_hidden_layers": 4, "num_mtp_layers": 1},
         {"model_type": "step3p7", "text_config": STEP},
     ],
     ids=lambda config: config["model_type"],

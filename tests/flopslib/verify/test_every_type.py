@@ -73,3 +73,14 @@ def test_lora_on_a_name_that_a_patch_convolution_has_too():
     vision = {"depth": 1, "deepstack_visual_indexes": [], "out_hidden_size": 4096}
     config = {"model_type": "qwen3_vl", "text_config": {"num_hidden_layers": 1}, "vision_config": vision}
     assert verify.compare(config, 40, images=[(1, 4, 4)], lora=flopslib.LoRA(3, "proj")).differences == []
+
+
+def test_lora_on_the_weights_of_a_write_sends_no_gradient_through_the_first_mixer():
+    config = {"model_type": "qwen4_text", "num_hidden_layers": 2, "full_attention_interval": 2}
+    assert verify.compare(config, 40, lora=flopslib.LoRA(3, "block_inject_weight")).differences == []
+
+
+def test_an_image_that_is_longer_than_the_window_and_sees_all_of_itself():
+    text = {"num_hidden_layers": 2, "sliding_window": 5}
+    config = {"model_type": "gemma4_unified", "text_config": text, "vision_config": {}}
+    assert verify.compare(config, 40, images=[(2, 9, 12)]).differences == []
