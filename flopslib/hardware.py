@@ -103,8 +103,8 @@ def find_device(hardware: str | os.PathLike[str] | Device, **figures: float | st
 def device_id(name: str) -> str:
     """The id for an id or a driver's name. Whole names only: `H20` is inside `H200`, at a seventh of its peak."""
     wanted, keys = " ".join(name.lower().split()), catalogue.names("hardware")
-    if wanted in keys:
-        return wanted
+    if (as_id := wanted.replace(" ", "-")) in keys:
+        return as_id
     # Searching the text is far quicker than parsing every file.
     likely = (key for key in keys if wanted.encode(errors="replace") in _text_of(key))
     found = [key for key in likely if wanted in map(str.lower, _bundled(key).device_names)]

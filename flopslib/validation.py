@@ -65,4 +65,4 @@ class Settings(BaseModel):
                 raise InputError(f"{key} is missing.") from None
             reason = problem["msg"].removeprefix("Value error, ").removeprefix("Input ").rstrip(".")
             subject = f"{key} is {problem['input']!r:.80}: " if problem["loc"] else ""
-            raise InputError(f"{subject}{reason}.") from None
+            raise InputError(f"{subject}{reason}{'' if reason.endswith('?') else '.'}") from None

@@ -64,21 +64,22 @@ def convolved_attention(
     if heads % kv_heads:
         raise InputError(f"The key-value heads ({kv_heads}) must divide the attention heads ({heads}).")
     part, queries, keys = Component.ATTENTION_PROJ, heads * head_dim, kv_heads * head_dim
+    sconv = "sconv.conv1d" if window else "sconv"
 
     def convolved(name: str) -> tuple[Op, ...]:
-        plain = Linear(f"{name}.linear", part, IN, width, keys)
+        plain, conv = Linear(f"{name}.linear", part, IN, width, keys), f"{name}.{sconv}"
         if window:
-            return plain, DepthwiseConv(name, Component.CONVOLUTION, (plain.name,), keys, kernel)
+            return plain, DepthwiseConv(conv, Component.CONVOLUTION, (plain.name,), keys, kernel)
         filters = Linear(f"{name}.sconv.weight_proj", part, IN, width, kv_heads * kernel)
         # Filters that differ from token to token are applied element by element.
-        return plain, filters, Scale(name, Component.CONVOLUTION, (plain.name, filters.name), keys * kernel, keys)
+        return plain, filters, Scale(conv, Component.CONVOLUTION, (plain.name, filters.name), keys * kernel, keys)
 
     features = Linear("relative_position_bias.linear", part, IN, width, heads * rank)
     scaled = Scale("relative_position_bias.norm", Component.NORM, (features.name,), heads * rank, heads * rank)
-    reads = ("q_proj", "k_proj", "v_proj", "relative_position_bias", "sink_proj")
+    reads = ("q_proj.norm", f"k_proj.{sconv}", f"v_proj.{sconv}", "relative_position_bias", "sink_proj")
     ops = (
         Linear("q_proj.linear", part, IN, width, queries),
-        Scale("q_proj", Component.NORM, ("q_proj.linear",), queries, queries),
+        Scale("q_proj.norm", Component.NORM, ("q_proj.linear",), queries, queries),
         *convolved("k_proj"),
         *convolved("v_proj"),
         features,

@@ -13,6 +13,7 @@ from flopslib.hardware import bundled_devices, device_id, utilisation
         ("NVIDIA H20-3e", 148),
         (" nvidia  h20 ", 148),
         ("NVIDIA L40S", 362.05),
+        ("H100 SXM", 989),
         ("TPU v5", 459),
         ("TPU v5 lite", 197),
         ("AMD Instinct MI250X", 191.5),

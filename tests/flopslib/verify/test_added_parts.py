@@ -51,3 +51,10 @@ def test_adapters_on_experts_have_the_weights_that_peft_gives_them(model_type):
     trained = sum(weight.numel() for weight in real.parameters() if weight.requires_grad)
     for names in (targets, "experts"):
         assert flopslib.load(config).estimate([1], lora=flopslib.LoRA(8, names)).trainable_parameters == trained
+
+
+@pytest.mark.parametrize("module", ["conv1d", "k_proj", "gate_proj"])
+def test_a_frozen_module_holds_the_real_weights_under_that_name(module):
+    config = {"model_type": "inkling2", "text_config": {"num_hidden_layers": 6}}
+    rest = [weight for path, weight in real_model(config).named_parameters() if f".{module}." not in path]
+    assert flopslib.load(config).estimate([1], frozen=[module]).trainable_parameters == sum(map(torch.numel, rest))
