@@ -92,5 +92,7 @@ def print_overview(results: Sequence[Measurement], points: Sequence[Point]) -> N
 
 def _without_folder(paths: list[str]) -> list[str]:
     """Leave out the folder that all share."""
-    start = os.path.commonprefix(paths).rfind(os.sep) + 1  # noqa: RUF071 (cut at a separator)
-    return [path[start:] for path in paths]
+    folder = paths[0][: paths[0].rfind(os.sep) + 1]
+    while not all(path.startswith(folder) for path in paths):
+        folder = folder[: folder.rfind(os.sep, 0, -1) + 1]
+    return [path.removeprefix(folder) for path in paths]
