@@ -91,7 +91,7 @@ def _race(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[flo
         number = math.ceil(0.005 / min(timeit.repeat(call, number=1, repeat=2)))
         return timeit.timeit(call, number=number, timer=time.process_time) / number
 
-    rounds = [(seconds(ours), seconds(theirs)) for _ in range(9)]
+    rounds = [(seconds(ours), seconds(theirs)) for _ in range(50)]
     return min(own for own, _ in rounds), min(other for _, other in rounds)
 
 
