@@ -167,6 +167,7 @@ def test_an_own_count_replaces_ours_and_its_failure_is_a_row(run_sweep, tables, 
         ("--config-dir nowhere", "not a folder"),
         ("-cd conf model=broken", "broken.yaml"),
         ("-cd conf model=aliases", "over 100,000 values"),
+        ("-cd conf model=doubling", "over 10,000 interpolations"),
         ("-cd conf model=deep", "deep.yaml is not a config: it is nested too deeply"),
         ("-cd conf model=loop", "includes its own file"),
         ("-cd conf experiment=bare", "# @package _global_"),
@@ -185,6 +186,7 @@ def test_refusals_are_one_message_and_leave_nothing(arguments, message, write, t
         "conf/model/aliases.yaml",
         "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(9)),
     )
+    write("conf/model/doubling.yaml", "a0: x\n" + "".join(f"a{n + 1}: {f'${{.a{n}}}' * 2}\n" for n in range(40)))
     write("conf/model/deep.yaml", "a: " + "[" * 1000 + "]" * 1000)
     write("conf/model/loop.yaml", "defaults: [loop]")
     write("conf/experiment/bare.yaml", "precision: fp8")
