@@ -1,6 +1,6 @@
 """Each config section as a table over only the axes that it depends on.
 
-Stock Hydra composes every point, at 50 ms each. Here a section is merged once for each of its distinct settings.
+Stock Hydra composes every point, a few each second. Here a section is merged once for each of its distinct settings.
 Whatever this cannot prove to be independent is coupled, and a sample of points is held to stock composition.
 """
 
