@@ -41,6 +41,11 @@ def pre_norm_layer(
     return norm("input_layernorm", width), mixer, norm("post_attention_layernorm", width), feed_forward
 
 
+def post_norm_layer(width: int, mixer: Block, feed_forward: Block) -> Layer:
+    first, second = rms_norm("post_attention_layernorm", width), rms_norm("post_feedforward_layernorm", width)
+    return mixer, first, feed_forward, second
+
+
 def sandwich_layer(width: int, mixer: Block, feed_forward: Block) -> Layer:
     """A norm after each block as well as before it."""
     second = rms_norm("pre_feedforward_layernorm", width), feed_forward, rms_norm("post_feedforward_layernorm", width)

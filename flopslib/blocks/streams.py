@@ -1,5 +1,7 @@
 """Ways to read and write several residual streams that never mix with each other."""
 
+from collections.abc import Callable
+
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.stack import IN, reused
 from flopslib.ops import Component, Linear, Op, Scale
@@ -50,3 +52,8 @@ def merge_into_each(width: int, streams: int, norm_weights: int) -> Layer:
         Linear("h_proj", Component.MLP, ("hnorm",), width, width, visited=streams),
     )
     return (Block("", ops),)
+
+
+def hyper_connected(plain: Layer, connection: Callable[[str, int, int], Block], width: int, streams: int) -> Layer:
+    """A pre-norm layer with a `connection` ahead of each of its two norms."""
+    return connection("attn_hc", width, streams), *plain[:2], connection("ffn_hc", width, streams), *plain[2:]

@@ -139,7 +139,7 @@ class GroupedQueryDecoder(Decoder):
         return blocks.attention(self.hidden_size, heads, self.num_key_value_heads or heads, head_dim, **options)
 
 
-class PatternedDecoder(GroupedQueryDecoder):
+class Patterned(Decoder):
     """Layers of several types, listed in `layer_types` or else following the family's pattern."""
 
     layer_types: Annotated[tuple[str, ...] | None, spelt(OLD_LAYER_TYPES)] = None
@@ -153,6 +153,10 @@ class PatternedDecoder(GroupedQueryDecoder):
     def layer_is(self, index: int, kind: str) -> bool:
         """Whether a layer is of `kind`, where the only other type is full attention."""
         return self.entry("layer_types", index, kind, FULL) == kind
+
+
+class PatternedDecoder(Patterned, GroupedQueryDecoder):
+    """Its attention layers have grouped-query attention."""
 
 
 class WindowedDecoder(PatternedDecoder):

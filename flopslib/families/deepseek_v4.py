@@ -8,7 +8,7 @@ from pydantic import model_validator
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks import compressed
-from flopslib.blocks.streams import merge_into_each
+from flopslib.blocks.streams import hyper_connected, merge_into_each
 from flopslib.errors import unknown
 from flopslib.families.base import SLIDING, Decoder, Rules
 from flopslib.families.keys import Depth, aliased, spelt
@@ -16,7 +16,6 @@ from flopslib.validation import Size
 
 LIGHT, HEAVY = "compressed_sparse_attention", "heavily_compressed_attention"
 _RATE_KEYS = {LIGHT: "compress_rate_csa", HEAVY: "compress_rate_hca"}
-_CONNECTIONS = ("attn_hc", "ffn_hc")
 
 
 class DeepseekV4(Decoder):
@@ -97,8 +96,7 @@ class DeepseekV4(Decoder):
 
     def layer_of(self, kind: object) -> Layer:
         plain = blocks.pre_norm_layer(self.hidden_size, self.attention(kind), self.feed_forward(0))
-        first, second = (compressed.hyper_connection(name, self.hidden_size, self.hc_mult) for name in _CONNECTIONS)
-        return first, *plain[:2], second, *plain[2:]
+        return hyper_connected(plain, compressed.hyper_connection, self.hidden_size, self.hc_mult)
 
     def layer(self, index: int) -> Layer:
         return self.layer_of(self.layer_type(index))

@@ -36,8 +36,7 @@ class _Exaone(WindowedDecoder):
 class Exaone4(_Exaone):
     def layer(self, index: int) -> Layer:
         width = self.hidden_size
-        first, second = (blocks.rms_norm(f"post_{name}_layernorm", width) for name in ("attention", "feedforward"))
-        return self.mixer(index), first, blocks.mlp(width, self.intermediate_size), second
+        return blocks.post_norm_layer(width, self.mixer(index), blocks.mlp(width, self.intermediate_size))
 
 
 class ExaoneMoe(_Exaone, SparseLayers):

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.compressed import hyper_connection
 from flopslib.blocks.pooled import PooledPairs, gated_pool_indexer
+from flopslib.blocks.streams import hyper_connected
 from flopslib.families.base import FULL, INDEXED, LINEAR, OLD_LAYER_TYPES, full_every
 from flopslib.families.glm_moe import SharedIndexers
 from flopslib.families.keys import Depth, aliased, spelt
@@ -48,7 +49,7 @@ class Glm5NextText(LowRankDeltaHybrid, SharedIndexers):
         return index < 3
 
     def mixer(self, index: int, **options: Any) -> Block:
-        if self.is_linear(index):
+        if self.layer_is(index, LINEAR):
             return self.delta_attention()
         pool = self.index_kpool
         pairs = PooledPairs(pool, self.index_topk, self.index_kpool_always_select_tail)
@@ -59,6 +60,4 @@ class Glm5NextText(LowRankDeltaHybrid, SharedIndexers):
         return self.experts(self.n_routed_experts, self.n_shared_experts)
 
     def layer(self, index: int) -> Layer:
-        plain = super().layer(index)
-        first, second = (hyper_connection(name, self.hidden_size, self.hc_mult) for name in ("attn_hc", "ffn_hc"))
-        return first, *plain[:2], second, *plain[2:]
+        return hyper_connected(super().layer(index), hyper_connection, self.hidden_size, self.hc_mult)

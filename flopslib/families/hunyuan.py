@@ -6,7 +6,7 @@ from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.compressed import hyper_head
 from flopslib.blocks.sparse import token_indexer
-from flopslib.blocks.streams import unmixed_connection
+from flopslib.blocks.streams import hyper_connected, unmixed_connection
 from flopslib.blocks.wiring import feeding, output_gated, renamed
 from flopslib.errors import InputError
 from flopslib.families.base import GroupedQueryDecoder
@@ -116,9 +116,7 @@ class HyV4(LatentDecoder, SparseLayers, SharedIndexers):
         return self.experts(self.n_routed_experts, self.n_shared_experts)
 
     def layer(self, index: int) -> Layer:
-        plain = super().layer(index)
-        first, second = (unmixed_connection(name, self.hidden_size, self.hc_mult) for name in ("attn_hc", "ffn_hc"))
-        return first, *plain[:2], second, *plain[2:]
+        return hyper_connected(super().layer(index), unmixed_connection, self.hidden_size, self.hc_mult)
 
     def head(self) -> Layer:
         return hyper_head(self.hidden_size, self.hc_mult), *super().head()

@@ -12,6 +12,7 @@ from flopslib.validation import Count, Settings, Size
 
 MAX_LAYERS = 10_000
 Depth = Annotated[Size, Field(le=MAX_LAYERS)]
+Ratio = Annotated[float, Field(gt=0, le=1000)]
 
 _SYNONYMS = (
     ("num_experts", "num_local_experts", "n_routed_experts", "moe_num_experts"),

@@ -1,7 +1,7 @@
 """Kimi Linear and Ling's hybrid: Kimi Delta Attention, with latent attention in every few layers."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
 from pydantic import model_validator
 
@@ -9,9 +9,9 @@ from flopslib.architecture import Block
 from flopslib.blocks.kda import kimi_delta_attention
 from flopslib.blocks.wiring import output_gated
 from flopslib.errors import InputError
-from flopslib.families.base import FULL, LINEAR, OLD_LAYER_TYPES, Rules, full_every
+from flopslib.families.base import FULL, LINEAR, Patterned, full_every
 from flopslib.families.deepseek import LatentDecoder
-from flopslib.families.keys import ConfigPart, Depth, Uncountable, aliased, spelt
+from flopslib.families.keys import ConfigPart, Depth, Uncountable, aliased
 from flopslib.families.sparse_layers import SparseLayers
 from flopslib.validation import Count, Size
 
@@ -22,17 +22,8 @@ _FLAT_KEYS = {
 }
 
 
-class DeltaHybrid(LatentDecoder, SparseLayers):
-    layer_types: Annotated[tuple[str, ...] | None, spelt(OLD_LAYER_TYPES)] = None
-
-    def pattern(self, index: int) -> str:
-        raise NotImplementedError
-
-    def rules(self) -> Rules:
-        return super().rules() | {"layer_types": self.pattern}
-
-    def is_linear(self, index: int) -> bool:
-        return self.entry("layer_types", index, LINEAR, FULL) == LINEAR
+class DeltaHybrid(Patterned, LatentDecoder, SparseLayers):
+    """Its layers of full attention have latent attention."""
 
 
 class LowRankDeltaHybrid(DeltaHybrid):
@@ -104,7 +95,7 @@ class KimiLinear(_KimiExperts, LowRankDeltaHybrid):
         return LINEAR if index + 1 in linear else FULL
 
     def mixer(self, index: int, **options: Any) -> Block:
-        return self.delta_attention() if self.is_linear(index) else super().mixer(index)
+        return self.delta_attention() if self.layer_is(index, LINEAR) else super().mixer(index)
 
 
 class BailingHybrid(_KimiExperts):
@@ -127,7 +118,7 @@ class BailingHybrid(_KimiExperts):
         return full_every(self.layer_group_size, index, LINEAR)
 
     def mixer(self, index: int, **options: Any) -> Block:
-        if not self.is_linear(index):
+        if not self.layer_is(index, LINEAR):
             return output_gated(super().mixer(index), "g_proj", per_head=self.num_attention_heads)
         heads, kernel = self.linear_num_heads or self.num_attention_heads, self.short_conv_kernel_size
         return kimi_delta_attention(

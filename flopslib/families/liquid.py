@@ -1,15 +1,13 @@
 """Liquid's LFM2, dense and MoE: gated short convolutions among a few attention layers."""
 
-from typing import Annotated, Any, ClassVar
-
-from pydantic import Field
+from typing import Any, ClassVar
 
 from flopslib import blocks
 from flopslib.architecture import Block, Layer
 from flopslib.blocks.wiring import renamed
 from flopslib.errors import InputError
 from flopslib.families.base import FULL, PatternedDecoder, Rules
-from flopslib.families.keys import Depth, aliased
+from flopslib.families.keys import Depth, Ratio, aliased
 from flopslib.ops import Component, DepthwiseConv, Linear
 from flopslib.validation import Count, Size
 
@@ -60,7 +58,7 @@ class Lfm2(_Liquid):
     full_attn_idxs: frozenset[int] | None = None
     intermediate_size: Size = aliased(12288, "block_ff_dim", "intermediate_size")
     block_auto_adjust_ff_dim: bool = True
-    block_ffn_dim_multiplier: Annotated[float, Field(gt=0, le=1000)] = 1.0
+    block_ffn_dim_multiplier: Ratio = 1.0
     block_multiple_of: Size = 256
 
     def pattern(self, index: int) -> str:

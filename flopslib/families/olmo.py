@@ -26,12 +26,7 @@ class Olmo2(_Olmo):
 
     def layer(self, index: int) -> Layer:
         width = self.hidden_size
-        return (
-            self.mixer(index),
-            blocks.rms_norm("post_attention_layernorm", width),
-            blocks.mlp(width, self.intermediate_size),
-            blocks.rms_norm("post_feedforward_layernorm", width),
-        )
+        return blocks.post_norm_layer(width, self.mixer(index), blocks.mlp(width, self.intermediate_size))
 
 
 class Olmo(Olmo2):

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from flopslib.architecture import Architecture, Block, Layer
 from flopslib.blocks import IN
+from flopslib.blocks.sparse import detached
 from flopslib.families.gemma import Gemma3Text
 from flopslib.families.keys import Depth
 from flopslib.families.vision import parts
@@ -56,7 +57,7 @@ class Siglip(PlainVision):
             Linear("head.mlp.fc1", part, IN, width, inner, True, per=frames),
             Linear("head.mlp.fc2", part, IN, inner, width, True, per=frames),
         )
-        return tuple(replace(op, detached=True) for op in ops) if self.vision_use_head else ()
+        return detached(*ops) if self.vision_use_head else ()
 
 
 class Gemma3(VisionLanguage):

@@ -1,10 +1,10 @@
 """Gemma 4, with its vision tower and the weights of its audio tower."""
 
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from flopslib import blocks
 from flopslib.architecture import Architecture, Block, Layer
+from flopslib.blocks.wiring import renamed
 from flopslib.families.gemma4 import Gemma4Text
 from flopslib.families.keys import ConfigPart, Depth
 from flopslib.families.vision import parts
@@ -12,7 +12,7 @@ from flopslib.families.vision.base import VisionLanguage
 from flopslib.families.vision.gemma3 import with_masks
 from flopslib.families.vision.grids import CausalAndImagePairs, Never
 from flopslib.families.vision.parts import FRAME_PAIRS, RMS_NORM, Tower
-from flopslib.ops import Component, Linear, Op, Scale
+from flopslib.ops import Component, Linear, Scale
 from flopslib.validation import Size
 from flopslib.workload import CausalPairs, Patches
 
@@ -22,11 +22,7 @@ _NORMS = ("input", "post_attention", "pre_feedforward", "post_feedforward")
 def _clippable(block: Block) -> Block:
     """Each projection is wrapped, so the name that LoRA has to use ends in `.linear`."""
     names = {op.name: f"{op.name}.linear" for op in block.ops if isinstance(op, Linear)}
-
-    def renamed(op: Op) -> Op:
-        return replace(op, name=names.get(op.name, op.name), reads=tuple(names.get(read, read) for read in op.reads))
-
-    return parts.on_patches(Block(block.name, tuple(map(renamed, block.ops))))
+    return parts.on_patches(renamed(block, **names))
 
 
 class Gemma4Vision(ConfigPart):

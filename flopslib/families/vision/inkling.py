@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 from flopslib.architecture import Block
 from flopslib.families.inkling import Inkling2Text
-from flopslib.families.keys import ConfigPart, Depth, aliased
+from flopslib.families.keys import ConfigPart, Depth, Ratio, aliased
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage
 from flopslib.families.vision.parts import LAYER_NORM, Tower
-from flopslib.families.vision.step import Ratio, scaled_layer
+from flopslib.families.vision.step import scaled_layer
 from flopslib.validation import Size
 from flopslib.workload import Batch, Patches, Statistic
 

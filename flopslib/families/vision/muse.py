@@ -7,13 +7,12 @@ from pydantic import Field
 from flopslib.architecture import Block, Layer
 from flopslib.errors import InputError, unknown
 from flopslib.families.base import FULL
-from flopslib.families.keys import ConfigPart, Depth
+from flopslib.families.keys import ConfigPart, Depth, Ratio
 from flopslib.families.muse import MuseGlimmerText, MuseSparkText
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage
 from flopslib.families.vision.grids import Never, WindowPairs
 from flopslib.families.vision.parts import FRAME_PAIRS, LAYER_NORM, Tower
-from flopslib.families.vision.step import Ratio
 from flopslib.ops import Component, Linear, Op, Scale
 from flopslib.validation import Size
 from flopslib.workload import Patches

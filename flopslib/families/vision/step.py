@@ -1,12 +1,10 @@
 """Step 3.7, whose tower ends in two convolutions that each halve the grid."""
 
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar
-
-from pydantic import Field
+from typing import Any, ClassVar
 
 from flopslib.architecture import Block, Layer
-from flopslib.families.keys import ConfigPart, Depth, aliased
+from flopslib.families.keys import ConfigPart, Depth, Ratio, aliased
 from flopslib.families.step import Step35
 from flopslib.families.vision import parts
 from flopslib.families.vision.base import VisionLanguage
@@ -14,7 +12,6 @@ from flopslib.families.vision.parts import FRAME_PAIRS, LAYER_NORM, PATCHES, RMS
 from flopslib.validation import Size
 from flopslib.workload import Patches, Statistic
 
-Ratio = Annotated[float, Field(gt=0, le=1000)]
 KERNEL = 3
 
 
