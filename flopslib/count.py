@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from flopslib.ops import Component
-from flopslib.walk import Section, Site
+from flopslib.walk import MTP_SECTIONS, Site
 from flopslib.workload import Batch, Statistic, WithPadding
 
 FLOPS_PER_MAC = 2
-_MTP_ROWS = {section: Component(section) for section in (Section.MTP_MERGE, Section.MTP_LAYER, Section.MTP_HEAD)}
+_MTP_ROWS = {section: Component(section) for section in MTP_SECTIONS}
 
 Terms = Counter[Statistic]
 """A quantity that is linear in a batch's statistics: one coefficient for each."""
@@ -76,6 +76,10 @@ class CostTable:
     def statistics(self) -> tuple[Statistic, ...]:
         terms = (terms for row in self.rows for terms in (row.train_flops, row.hardware_flops, row.activations_moved))
         return tuple(dict.fromkeys(statistic for quantity in terms for statistic in quantity))
+
+    @property
+    def is_own_count(self) -> bool:
+        return self.rows[0].component is Component.OWN_COUNT
 
     @cached_property
     def train_terms(self) -> Terms:

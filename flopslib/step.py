@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from flopslib.count import evaluate
 from flopslib.hardware import Device, above_peak, find_device, utilisation
-from flopslib.ops import Component
 from flopslib.recipe import Recipe
 from flopslib.validation import Rate, Settings, Size
 from flopslib.workload import Batch
@@ -32,11 +31,10 @@ class Step:
         self.model, self.batch, self.recipe = model, batch, recipe
         self._table = table = model.cost_table(batch, recipe)
         self._totals = {statistic: statistic.total(batch) for statistic in table.statistics}
-        self._own_count = table.rows[0].component is Component.OWN_COUNT
         self.tokens = batch.tokens
         self.trainable_parameters = model.trainable_parameters(recipe)
         self.flops_source = model.flops_source
-        self.forward_flops = None if self._own_count else self._sum("forward_flops")
+        self.forward_flops = None if table.is_own_count else self._sum("forward_flops")
         self.train_flops = self._sum("train_flops")
         self.hardware_flops = self._sum("hardware_flops")
 
@@ -72,7 +70,7 @@ class Step:
             records += [(layer, row.component.value, row.parameters, *flops) for layer in row.layers or [None]]
         frame = pd.DataFrame(records, columns=["layer", "component", "parameters", *FLOPS_COLUMNS])
         frame = frame.astype({"layer": "Int64"}).sort_values("layer", kind="stable", ignore_index=True)
-        return frame.assign(parameters=math.nan, forward_flops=math.nan) if self._own_count else frame
+        return frame.assign(parameters=math.nan, forward_flops=math.nan) if self._table.is_own_count else frame
 
 
 def _measured(flops: int, step_time_s: float, hardware: str | Device, devices: int, precision: str) -> float:

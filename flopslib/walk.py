@@ -23,6 +23,9 @@ class Section(StrEnum):
     MTP_HEAD = auto()
 
 
+MTP_SECTIONS = Section.MTP_MERGE, Section.MTP_LAYER, Section.MTP_HEAD
+
+
 class Site(NamedTuple):
     """An operation, in each of `repeats` places that cost the same."""
 

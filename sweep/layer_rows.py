@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from flopslib.count import CostTable
 from flopslib.errors import InputError
-from flopslib.ops import Component
 from sweep.columns import Labels, build_table, take
 from sweep.formulas import layer_ranges
 from sweep.schema import LAYERS
@@ -28,7 +27,7 @@ _LAYERS = re.compile(r"\d{1,4}(-\d{1,4})?(,\d{1,4}(-\d{1,4})?)*")
 def coefficients(table: CostTable, column: str) -> Floats:
     """A statistics x rows matrix, so that `totals @ matrix` counts many batches at once."""
     matrix = np.array([[getattr(row, column)[key] for row in table.rows] for key in table.statistics], float)
-    return matrix * np.nan if column == "forward_flops" and _is_own_count(table) else matrix
+    return matrix * np.nan if column == "forward_flops" and table.is_own_count else matrix
 
 
 def layer_rows(table: CostTable, totals: Floats, workloads: Mapping[str, Any]) -> Iterator[pa.Table]:
@@ -38,7 +37,7 @@ def layer_rows(table: CostTable, totals: Floats, workloads: Mapping[str, Any]) -
     columns of `schema.WORKLOAD`, each as `Labels`, an array or one value.
     """
     rows, matrices = table.rows, {column: coefficients(table, column) for column in COUNTED}
-    parameters = [np.nan if _is_own_count(table) else row.parameters for row in rows]
+    parameters = [np.nan if table.is_own_count else row.parameters for row in rows]
     step = max(1, ROWS_AT_ONCE // len(rows))
     for start in range(0, len(totals), step):
         chunk = totals[start : start + step]
@@ -53,10 +52,6 @@ def layer_rows(table: CostTable, totals: Floats, workloads: Mapping[str, Any]) -
             "weights_moved": np.array([row.weights_moved for row in rows], float)[place],
         }
         yield build_table(LAYERS, len(place), columns)
-
-
-def _is_own_count(table: CostTable) -> bool:
-    return table.rows[0].component is Component.OWN_COUNT
 
 
 def format_layers(indices: Sequence[int]) -> str | None:

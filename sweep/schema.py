@@ -26,6 +26,7 @@ WORKLOAD = {
     "convention": _TEXT,
 }
 TIME_PARTS = ("matmul", "attention", "memory_bound", "recompute", "communication", "bubble", "optimizer")
+TIMES = ("step_time_s", "step_time_low_s", "step_time_high_s", *(f"time_{part}_s" for part in TIME_PARTS))
 MEMORY_PARTS = ("weights", "gradients", "optimizer", "activations")
 
 POINTS = _schema(
@@ -97,3 +98,8 @@ LAYERS = _schema(
     activations_moved=_REAL,
     weights_moved=_REAL,
 )
+
+
+def with_edits(name: str, edits: str | None) -> str:
+    """A model or a device as the report names it, and as run.json keys its digest."""
+    return " ".join(filter(None, (name, edits)))

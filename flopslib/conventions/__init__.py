@@ -9,7 +9,7 @@ from flopslib.conventions.switches import Rule, Subject, free
 from flopslib.count import Charge, charges, tabulate, total_of
 from flopslib.ops import Component
 from flopslib.recipe import Recipe
-from flopslib.walk import Section, Site
+from flopslib.walk import MTP_SECTIONS, Site
 from flopslib.workload import Batch
 
 if TYPE_CHECKING:
@@ -43,10 +43,9 @@ _SHARED = (
 )
 _DIAGONAL = Switch("diagonal", "causal pairs are n²/2, not n(n+1)/2", switches.half_squares)
 _NO_EXPERT_GATE = Switch("expert gate", "the shared expert's gate is left out", free(Component.SHARED_EXPERT_GATE))
-_MTP = Section.MTP_MERGE, Section.MTP_LAYER, Section.MTP_HEAD
 
 _VERL = (
-    Switch("MTP", "multi-token prediction is left out", free(*_MTP)),
+    Switch("MTP", "multi-token prediction is left out", free(*MTP_SECTIONS)),
     *_SHARED,
     Switch("embedding", "the embedding lookup is billed as a product", switches.lookup_as_product),
     _DIAGONAL,

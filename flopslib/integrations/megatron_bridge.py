@@ -2,7 +2,7 @@
 
 from typing import Any, Unpack
 
-from flopslib.integrations.meter import as_model
+from flopslib.loading import load
 from flopslib.own_count import METHOD
 from flopslib.recipe import Recipe, RecipeKeywords
 
@@ -11,7 +11,7 @@ class FlopsFunction:
     """To set as `_get_num_floating_point_operations`: the training FLOPs of a global batch of full sequences."""
 
     def __init__(self, model: object, seq_len: int, **recipe: Unpack[RecipeKeywords]) -> None:
-        self._count = as_model(model).counter(Recipe.read(recipe))
+        self._count = load(model).counter(Recipe.read(recipe))
         self._one_sequence = self._count([seq_len])
 
     def __call__(self, batch_size: int = 1) -> int:

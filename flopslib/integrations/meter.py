@@ -9,7 +9,6 @@ from typing import Unpack
 from flopslib.hardware import TERA, Device, above_peak
 from flopslib.integrations.local_device import local_device
 from flopslib.loading import load
-from flopslib.model import Model
 from flopslib.recipe import Recipe, RecipeKeywords
 from flopslib.validation import Rate, Settings, Size
 
@@ -17,10 +16,6 @@ from flopslib.validation import Rate, Settings, Size
 class _Arguments(Settings):
     devices: Size = 1
     seconds: Rate = 1
-
-
-def as_model(model: object) -> Model:
-    return model if isinstance(model, Model) else load(model)
 
 
 class Meter:
@@ -34,7 +29,7 @@ class Meter:
         precision: str = "bf16",
         **recipe: Unpack[RecipeKeywords],
     ) -> None:
-        self.model, self.devices = as_model(model), _Arguments.read({"devices": devices}).devices
+        self.model, self.devices = load(model), _Arguments.read({"devices": devices}).devices
         self.recipe = Recipe.read(recipe)
         self._count = self.model.counter(self.recipe)
         device = local_device(hardware)

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from flopslib.errors import InputError
 from flopslib.hardware import TERA, Device
 from flopslib.integrations.local_device import local_device
-from flopslib.integrations.meter import as_model
+from flopslib.loading import load
 from flopslib.recipe import Recipe, RecipeKeywords
 from flopslib.workload import Grid
 
@@ -24,7 +24,7 @@ class FlopsCounter:
         precision: str = "bf16",
         **recipe: Unpack[RecipeKeywords],
     ) -> None:
-        self.config, self._model, self._recipe = config, as_model(config), Recipe.read(recipe)
+        self.config, self._model, self._recipe = config, load(config), Recipe.read(recipe)
         self._count = self._model.counter(self._recipe)
         self._peak_tflops = local_device(hardware).peak_tflops(precision)
 

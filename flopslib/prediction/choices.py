@@ -3,7 +3,7 @@
 import numpy as np
 
 from flopslib.prediction.costs import Costs
-from flopslib.prediction.layout import FSDP, FULL, KEEP_ALL, SELECTIVE, ZERO1, Flags, Floats, Plan
+from flopslib.prediction.layout import FSDP, FULL, KEEP_ALL, MAX_DEVICES, SELECTIVE, ZERO1, Flags, Floats, Plan
 from flopslib.prediction.machine import NODE
 from flopslib.prediction.rules import OUTER_LAYERS, divides, splits_heads
 
@@ -56,7 +56,7 @@ def most_virtual_stages(costs: Costs, plan: Plan) -> Floats:
 def sensible_devices(costs: Costs, plan: Plan) -> Floats:
     """The smallest cluster that has room for the model, doubling from one node. Open keys stand at 1."""
     model, experts = (
-        np.minimum(group, 2**24).astype(np.int64) for group in (plan.tp * plan.pp * plan.cp, plan.pp * plan.ep)
+        np.minimum(group, MAX_DEVICES).astype(np.int64) for group in (plan.tp * plan.pp * plan.cp, plan.pp * plan.ep)
     )
     smallest = np.lcm(np.lcm(model, experts), NODE)
     trained = costs.dense_trained + costs.expert_trained

@@ -9,7 +9,7 @@ from flopslib.hardware import Device
 from flopslib.prediction.constants import Constants
 from flopslib.prediction.costs import costs_of
 from flopslib.prediction.coverage import extrapolation, traits
-from flopslib.prediction.layout import FULL, RECOMPUTES, SELECTIVE, SHARDINGS, Floats, Integers, Layout, Plan
+from flopslib.prediction.layout import FULL, SELECTIVE, SHARDINGS, Floats, Integers, Layout, Plan
 from flopslib.prediction.machine import GIGA, Figures, Machine, figures_of
 from flopslib.prediction.memory import memory_use
 from flopslib.prediction.nearby import settle_nearby
@@ -19,6 +19,7 @@ from flopslib.prediction.search import choose
 from flopslib.prediction.stacks import find_stack
 from flopslib.prediction.timing import step_times
 from flopslib.prediction.work import Work
+from flopslib.recipe import RECOMPUTE
 
 STATUSES = ("ok", "invalid", "out_of_memory")
 OK, INVALID, OUT_OF_MEMORY = range(3)
@@ -108,7 +109,7 @@ def evaluate(
     reason = columns["reason"]
     return columns | {
         "sharding": Text(columns["sharding"], list(SHARDINGS)),
-        "recompute": Text(columns["recompute"], list(RECOMPUTES)),
+        "recompute": Text(columns["recompute"], list(RECOMPUTE)),
         "status": Text(np.where(reason == NO_ROOM, OUT_OF_MEMORY, reason > 0), list(STATUSES)),
         "reason": Text(reason, [text or None for text in ALL_REASONS]),
         "step_time_low_s": low,

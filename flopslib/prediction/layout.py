@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ValidationError, ValidatorFunctionWrapHandler, WrapValidator, field_validator
 
+from flopslib.recipe import RECOMPUTE
 from flopslib.validation import Settings, Size
 
 Floats = NDArray[np.float64]
@@ -16,7 +17,6 @@ Flags = NDArray[np.bool_]
 AUTO = "auto"
 SHARDINGS = ("none", "zero1", "fsdp")
 UNSHARDED, ZERO1, FSDP = range(3)
-RECOMPUTES = ("none", "selective", "full")
 KEEP_ALL, SELECTIVE, FULL = range(3)
 OPEN = -1
 """What stands for "auto" in a `Plan`."""
@@ -70,7 +70,7 @@ class Layout(Settings):
 
 _CODES = {
     AUTO: OPEN,
-    **{name: code for names in (SHARDINGS, RECOMPUTES) for code, name in enumerate(names)},
+    **{name: code for names in (SHARDINGS, RECOMPUTE) for code, name in enumerate(names)},
 }
 
 

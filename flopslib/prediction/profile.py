@@ -87,4 +87,4 @@ def load_profile(path: str | os.PathLike[str] | None = None) -> Profile:
 
 @cache
 def _defaults() -> Profile:
-    return Profile.read(yaml.load(DEFAULTS.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    return Profile.read(yaml.load(DEFAULTS.read_bytes(), yaml.CSafeLoader))

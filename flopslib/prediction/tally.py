@@ -7,7 +7,7 @@ from flopslib.count import FLOPS_PER_MAC
 from flopslib.gradients import Passes
 from flopslib.ops import INPUT, AttentionCore, Component, DeltaRule, Embedding, IndexerCore, Linear, Product, Scale
 from flopslib.prediction.saved import saved_tensors
-from flopslib.walk import Section, Site
+from flopslib.walk import MTP_SECTIONS, Section, Site
 from flopslib.workload import TOKENS, Statistic
 
 # Low-precision recipes quantise the decoder's large products and leave the rest in 16 bits.
@@ -19,7 +19,7 @@ QUANTISED = {
     Component.EXPERT_LATENT,
     Component.SHARED_EXPERT,
 }
-LAST_STAGE = (Section.HEAD, Section.MTP_MERGE, Section.MTP_LAYER, Section.MTP_HEAD)
+LAST_STAGE = (Section.HEAD, *MTP_SECTIONS)
 HEAD_TILE = 32
 """Attention kernels pad a head to a multiple of this."""
 
@@ -120,4 +120,3 @@ def _add_linear(tally: Tally, site: Site, op: Linear, passes: Passes) -> None:
     if leaves:
         # The stream is gathered before the block and scattered after it.
         tally["tp_sent", op.per] += 2 * directions * op.outputs
-        tally["tp_calls", None] += 2 * directions

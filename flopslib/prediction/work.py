@@ -60,7 +60,6 @@ class Work(NamedTuple):
     kernels: Floats
     dense_read: Floats
     expert_read: Floats
-    tp_calls: Floats
     dispatches: Floats
     # For the model:
     dense_weights: Floats

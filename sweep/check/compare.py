@@ -11,7 +11,7 @@ import pandas as pd
 from sweep.check.matching import Keyed, edited_names
 from sweep.check.result import POINT_KEY, ROUNDING, WORKLOAD_KEY, Change, first_cases, place
 from sweep.layer_rows import format_layers, parse_layers
-from sweep.schema import MEASURED
+from sweep.schema import MEASURED, with_edits
 from sweep.store import Run
 
 EXACTLY = 16 * float(np.finfo(float).eps)
@@ -72,7 +72,7 @@ class _Inputs:
 
     def _differs(self, row: Mapping[str, Any], what: str, group: str) -> bool:
         old, new = (
-            digests.get(group, {}).get(" ".join(filter(None, (row[what], edits))))
+            digests.get(group, {}).get(with_edits(row[what], edits))
             for digests, edits in ((self.old, row[f"{what}_edits_old"]), (self.new, row[f"{what}_edits"]))
         )
         return bool((old and new and old != new) or row[f"{what}_edits_old"] != row[f"{what}_edits"])

@@ -34,7 +34,7 @@ OTHERS = ["workload_id", "reason", "active_parameters", "flops_source"]
 
 def violations(run: Run) -> list[Violation]:
     totals, found = _layer_totals(run), dict[tuple[str, str | None, str], Violation]()
-    expected = run.manifest.get("points")
+    expected = run.manifest["points"]
     numbers, running = [np.zeros(0)], 0
     columns = list(dict.fromkeys([*POINT_KEY, *SUMMED, *ALWAYS, *WHEN_OK, *WHEN_PREDICTED, *OTHERS]))
     for batch in run.batches("points", columns):
@@ -57,14 +57,14 @@ def violations(run: Run) -> list[Violation]:
 def require_points(run: Run) -> None:
     """Against a baseline that has lost its points, every point would be new, and pass."""
     points = run.table("points", ["point", "status"]).to_pandas()
-    for fault in _gaps(points["point"].to_numpy(), run.manifest.get("points"), int((points["status"] == OK).sum())):
+    for fault in _gaps(points["point"].to_numpy(), run.manifest["points"], int((points["status"] == OK).sum())):
         raise InputError(fault)
 
 
-def _gaps(numbers: Floats, expected: int | None, running: int) -> Iterator[str]:
-    if expected is not None and not np.array_equal(np.sort(numbers), np.arange(len(numbers))[:expected]):
+def _gaps(numbers: Floats, expected: int, running: int) -> Iterator[str]:
+    if not np.array_equal(np.sort(numbers), np.arange(len(numbers))[:expected]):
         yield "Some points are missing or stand twice."
-    if expected is not None and len(numbers) != expected:
+    if len(numbers) != expected:
         yield f"The run holds {len(numbers):,} of its {expected:,} points."
     if not running:
         yield "No point has an MFU, so the run is empty."

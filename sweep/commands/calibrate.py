@@ -7,6 +7,7 @@ import numpy as np
 from rich import box
 from rich.table import Table
 
+from flopslib.config_files import is_yaml
 from flopslib.errors import InputError
 from flopslib.prediction import load_profile
 from flopslib.prediction.calibration import UNFITTED, Calibration, calibrate
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.output.suffix.lower() not in (".yaml", ".yml"):
+    if not is_yaml(args.output):
         raise InputError(f"A profile is a YAML file, so it cannot be named {args.output.name}.")
     runs, rates, unfit = measured_runs(args.table)
     result = calibrate(runs, rates, UNFITTED if args.from_scratch else load_profile())

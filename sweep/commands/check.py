@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace, result: Result) -> None:
     checked = open_run(args.run)
     result.violations = invariants.violations(checked)
-    result.points = checked.manifest.get("points", 0)
+    result.points = checked.manifest["points"]
     if args.baseline and baseline.is_vacant(args.baseline):
         if not args.accept:
             raise InputError(f"There is no baseline in {args.baseline}. To make this run the first, add --accept.")

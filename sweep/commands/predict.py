@@ -16,12 +16,11 @@ from flopslib.prediction.runs import Setup, Setups
 from flopslib.prediction.single import cells
 from sweep.console import err, out
 from sweep.run_writer import replacing
-from sweep.schema import MEMORY_PARTS, PREDICTED, TIME_PARTS
+from sweep.schema import MEMORY_PARTS, PREDICTED, TIMES
 from sweep.setups import COLUMNS, rows_of, setup_of
 from sweep.tables import Row, column_key, text_cell
 
 SPEEDS = ("tokens_per_s_per_device", "step_time_s")
-TIMES = ("step_time_s", "step_time_low_s", "step_time_high_s", *(f"time_{part}_s" for part in TIME_PARTS))
 MEMORY = ("memory_gb", *(f"memory_{part}_gb" for part in MEMORY_PARTS))
 CHOSEN = ("precision", "seq_len", "global_batch", *Layout.model_fields)
 RESULTS = (SPEEDS[0], "fits", "status", "reason", "mfu", "mfu_source", "extrapolated", *TIMES, *MEMORY)

@@ -17,9 +17,7 @@ from sweep.grid.options import WORKLOAD_SECTIONS
 from sweep.grid.plan import Indices, Plan
 from sweep.grid.predictor import ShardPredictor
 from sweep.layer_rows import Floats, coefficients, layer_rows
-from sweep.schema import FAILED, OK, POINTS, PREDICTED, TIME_PARTS, WORKLOAD
-
-TIMES = ("step_time_s", "step_time_low_s", "step_time_high_s", *(f"time_{part}_s" for part in TIME_PARTS))
+from sweep.schema import FAILED, OK, POINTS, PREDICTED, TIMES, WORKLOAD
 
 
 def groups(*keys: NDArray[Any]) -> list[Indices]:

@@ -12,6 +12,7 @@ from sweep.grid.axes import Axis
 from sweep.grid.options import digest
 from sweep.grid.plan import Plan
 from sweep.grid.request import Request
+from sweep.schema import with_edits
 
 FOLDER_KEYS = ("hydra.sweep.dir", "hydra.run.dir")
 
@@ -25,7 +26,7 @@ def source_digest() -> str:
 def facts(request: Request, plan: Plan, flags: Sequence[str]) -> dict[str, Any]:
     def by_label(section: str) -> Mapping[str, Any]:
         options = plan.sections[section].options
-        return {" ".join(filter(None, (o.columns[section], o.columns[f"{section}_edits"]))): o for o in options}
+        return {with_edits(o.columns[section], o.columns[f"{section}_edits"]): o for o in options}
 
     models = by_label("model")
     published = {label: option.spec.entry.published_parameters for label, option in models.items()}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from flopslib import Batch, InputError, Step, conventions
 from flopslib.conventions import Difference
-from flopslib.count import evaluate
+from flopslib.count import total_of
 from flopslib.ops import Component
 from flopslib.prediction.layout import Layout
 from flopslib.prediction.single import predict_step
@@ -44,10 +44,8 @@ def _differences(result: Measurement) -> list[Difference]:
     model, batch, recipe = result.sample.model, result.sample.batch, result.sample.recipe
     if convention := CONVENTIONS.get(result.trainer.partition("-")[0]):
         return conventions.steps(model, batch, replace(recipe, convention=convention))
-    table = model.cost_table(batch, recipe)
-    totals = {statistic: statistic.total(batch) for statistic in table.statistics}
-    cores = (row for row in table.rows if row.component == Component.ATTENTION_CORE)
-    attention = sum(row.count * evaluate(row.train_flops, totals) for row in cores)
+    cores = (row for row in model.cost_table(batch, recipe).rows if row.component == Component.ATTENTION_CORE)
+    attention = sum(row.count * total_of(row.train_flops, batch) for row in cores)
     if result.trainer == "torchtitan":
         length = result.speed.seq_len
         return [Difference("mask", "attention counts all n² pairs", attention * (length - 1) // (length + 1))]

@@ -5,6 +5,7 @@ from typing import Any
 
 from sweep.report.axes import EXACT, NOT_SET
 from sweep.report.findings import Findings
+from sweep.schema import with_edits
 
 Record = dict[str, Any]
 
@@ -19,7 +20,7 @@ def number(value: float, spec: str = ",.0f") -> str:
 
 
 def name(point: Record, what: str) -> str:
-    return f"{point[what]} {point[f'{what}_edits']}".strip()
+    return with_edits(point[what], point[f"{what}_edits"])
 
 
 def cluster(point: Record) -> str:

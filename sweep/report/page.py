@@ -62,12 +62,12 @@ def _plotly() -> str:
 
 
 def _provenance(name: str, manifest: dict[str, Any]) -> dict[str, str]:
-    command = str(manifest.get("command", ""))
+    command = manifest["command"]
     return {
         "name": name,
-        "created": str(manifest.get("created", "")),
+        "created": manifest["created"],
         "command": command if len(command) <= LONGEST_COMMAND else f"{command[:LONGEST_COMMAND]} ... (see run.json)",
-        "versions": ", ".join(f"{package} {version}" for package, version in manifest.get("versions", {}).items()),
+        "versions": ", ".join(f"{package} {version}" for package, version in manifest["versions"].items()),
     }
 
 

@@ -9,11 +9,12 @@ import flopslib
 from flopslib.prediction import Layout, Points, load_profile, predict
 from flopslib.prediction.choices import CHOICES, SHORTEST_SLICE
 from flopslib.prediction.grid import evaluate
-from flopslib.prediction.layout import RECOMPUTES, SHARDINGS, Plan
+from flopslib.prediction.layout import SHARDINGS, Plan
 from flopslib.prediction.machine import Machine
 from flopslib.prediction.single import cells
 from flopslib.prediction.stacks import find_stack
 from flopslib.prediction.work import work_of
+from flopslib.recipe import RECOMPUTE
 
 MODELS = {name: flopslib.load(name) for name in ("qwen3-0.6b", "llama-3.1-70b", "mixtral-8x7b", "qwen3-next-80b-a3b")}
 RECIPES = [flopslib.Recipe(), flopslib.Recipe(lora=flopslib.LoRA(8)), flopslib.Recipe(forward_only=True)]
@@ -21,7 +22,7 @@ PINS = [{}, {"tp": 2}, {"pp": 2}, {"micro_batch": 2}, {"sharding": "fsdp"}, {"re
 
 
 def fastest_of_all(model, recipe, machine, devices, length, rows, pinned):
-    names = {"sharding": SHARDINGS, "recompute": RECOMPUTES}
+    names = {"sharding": SHARDINGS, "recompute": RECOMPUTE}
     axes = CHOICES | {"sharding": range(len(SHARDINGS))}
     axes |= {key: [names[key].index(value) if key in names else value] for key, value in pinned.items()}
     axes |= {key: [n for n in axes[key] if devices % n == 0] for key in ("tp", "pp", "cp", "ep")}
